@@ -1,0 +1,3 @@
+//! The `whk` command.
+
+fn main() {}

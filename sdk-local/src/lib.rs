@@ -1,0 +1,1 @@
+//! A webhooks.cc-compatible server to embed in tests or run on its own.

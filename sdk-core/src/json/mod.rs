@@ -1,0 +1,20 @@
+//! JSON and numbers as JavaScript reads and writes them, which is how the service and most
+//! providers compare, print and sign them.
+
+mod number;
+mod output;
+mod path;
+
+pub use number::{number_text, parse_number, trim};
+pub use output::{compact, stringify, value_to_text};
+pub use path::{at_dots, parse_path, walk_path};
+
+use serde_json::Value;
+
+/// The deepest nesting of arrays and objects that [`parse`] reads.
+pub const MAX_DEPTH: usize = 127;
+
+/// Reads strict JSON, or gives `None`. The last duplicate key wins.
+pub fn parse(text: &str) -> Option<Value> {
+    serde_json::from_str(text).ok()
+}

@@ -1,0 +1,5 @@
+//! Captured mail.
+
+mod model;
+
+pub use model::*;

@@ -1,0 +1,5 @@
+//! Capture URLs and their settings.
+
+mod model;
+
+pub use model::*;

@@ -1,0 +1,5 @@
+//! Captured requests.
+
+mod model;
+
+pub use model::{Request, RequestKind, StringMap};

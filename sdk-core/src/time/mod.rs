@@ -1,0 +1,8 @@
+//! Moments and durations, in the forms that the service and its users write them.
+
+mod duration;
+mod timestamp;
+
+pub(crate) use duration::deadline_after;
+pub use duration::{Millis, millis, optional_millis, parse_duration, parse_duration_ms};
+pub use timestamp::{IsoTime, Timestamp};

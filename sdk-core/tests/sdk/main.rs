@@ -1,0 +1,1 @@
+//! The client, tested through its public API against the local server.

@@ -3,6 +3,7 @@
 pub mod email;
 pub mod endpoints;
 mod error;
+pub mod pow;
 pub mod requests;
 pub mod rules;
 mod secret;

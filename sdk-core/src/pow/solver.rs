@@ -31,7 +31,8 @@ pub async fn solve_with(
 ) -> Result<Vec<String>> {
     check_challenge(challenge)?;
     let job = StopOnDrop(Arc::new(Job::new(challenge.clone(), kernel)));
-    let expected_batches = ((challenge.count as usize) << challenge.difficulty).div_ceil(BATCH_SIZE);
+    let expected_batches =
+        ((challenge.count as usize) << challenge.difficulty).div_ceil(BATCH_SIZE);
 
     // Nothing is sent: the channel closes when the last thread ends, however it ends.
     let (running, mut ended) = mpsc::channel::<()>(1);

@@ -1,1 +1,2 @@
 //! The client, tested through its public API against the local server.
+mod pow;

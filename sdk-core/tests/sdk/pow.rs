@@ -133,7 +133,8 @@ async fn refuses_what_a_server_must_not_ask() {
         (json!({"challenge": "c".repeat(4097)}), "4096 bytes"),
     ];
     for (changes, cause) in cases {
-        let mut wire = json!({"challenge": "c", "algorithm": ALGORITHM, "difficulty": 1, "count": 1});
+        let mut wire =
+            json!({"challenge": "c", "algorithm": ALGORITHM, "difficulty": 1, "count": 1});
         wire.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let error = pow::solve(&serde_json::from_value(wire).unwrap()).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Pow);

@@ -1,0 +1,101 @@
+//! A call in flight: its events, its cancellation and its panics.
+
+use std::{
+    any::Any,
+    panic::{AssertUnwindSafe, catch_unwind},
+    process,
+    sync::Arc,
+};
+
+use futures_util::FutureExt;
+use tokio::task::AbortHandle;
+use webhooks_cc::{Error, ErrorKind, Result};
+
+use crate::{Output, Question, runtime};
+
+/// What a started call tells its host.
+#[derive(Debug)]
+pub enum Event {
+    /// The call needs one of the host's functions run, on the host's own thread.
+    Ask(Question),
+    /// The call is over. This is the last event, and it comes exactly once, even after a cancel.
+    Done(Result<Output>),
+}
+
+pub(crate) type Sink = Arc<dyn Fn(Event) + Send + Sync>;
+
+tokio::task_local! {
+    /// Where the running call's events go.
+    pub(crate) static HOST: Sink;
+}
+
+/// A started call. Dropping it lets the call run on.
+#[derive(Debug, Clone)]
+pub struct Call {
+    task: Option<AbortHandle>,
+    process: u32,
+}
+
+impl Call {
+    pub(crate) fn spawn(
+        work: impl Future<Output = Result<Output>> + Send + 'static,
+        sink: Sink,
+    ) -> Self {
+        // Made outside the task, so that it reports even when the task is never polled.
+        let mut ending = Ending { sink: sink.clone(), result: None };
+        let task = match runtime::current() {
+            Ok(runtime) => {
+                let task = runtime.spawn(async move {
+                    let outcome = AssertUnwindSafe(HOST.scope(sink, work)).catch_unwind().await;
+                    ending.record(outcome.unwrap_or_else(|panic| Err(panicked(&*panic))));
+                });
+                Some(task.abort_handle())
+            }
+            Err(error) => {
+                ending.record(Err(error));
+                None
+            }
+        };
+        Self { task, process: process::id() }
+    }
+
+    /// Stops the work. Unless it has already finished, it ends with [`ErrorKind::Cancelled`].
+    pub fn cancel(&self) {
+        // A forked child has none of the parent's workers, and must not wake them.
+        if let Some(task) = self.task.as_ref().filter(|_| self.process == process::id()) {
+            task.abort();
+        }
+    }
+}
+
+/// Sends [`Event::Done`] when dropped, which covers completion and cancellation alike.
+struct Ending {
+    sink: Sink,
+    result: Option<Result<Output>>,
+}
+
+impl Ending {
+    fn record(&mut self, result: Result<Output>) {
+        self.result = Some(result);
+    }
+}
+
+impl Drop for Ending {
+    fn drop(&mut self) {
+        let cancelled = || Err(Error::new(ErrorKind::Cancelled, "The call was cancelled"));
+        (self.sink)(Event::Done(self.result.take().unwrap_or_else(cancelled)));
+    }
+}
+
+/// Runs `work` and turns a panic into an error. For a binding's direct calls into the core.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(panicked(&*panic)))
+}
+
+fn panicked(panic: &(dyn Any + Send)) -> Error {
+    let literal = panic.downcast_ref::<&str>().copied();
+    let cause = literal.or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+    Error::new(ErrorKind::Internal, format!("Internal error: {}", cause.unwrap_or("a panic")))
+        .with_code("panic")
+        .with_hint("This is a bug in the SDK; please report it")
+}

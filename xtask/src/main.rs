@@ -1,3 +1,50 @@
-//! Development tasks.
+//! Development tasks, run as `cargo xtask <task>`.
 
-fn main() {}
+mod bench;
+mod languages;
+mod shell;
+
+use anyhow::{Result, bail};
+
+use crate::shell::Run;
+
+const USAGE: &str = "\
+Usage: cargo xtask <task>
+
+  test [language]   Set up and run the tests
+  lint [language]   Check formatting, lints and types
+  gen [options]     Write the generated parts of the bindings
+  dist [language]   Build the release packages into dist/
+  bench [name]      Run the benchmarks and compare them with their peers";
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    std::env::set_current_dir(shell::root())?;
+    let (task, only) = match arguments.as_slice() {
+        [task, options @ ..] if task == "gen" => return generate(options),
+        [task] => (task.as_str(), None),
+        [task, only] => (task.as_str(), Some(only.as_str())),
+        _ => bail!("expected one task\n\n{USAGE}"),
+    };
+    match task {
+        "test" => languages::for_each(task, only, |language| (language.test)()),
+        "lint" => languages::for_each(task, only, |language| (language.lint)()),
+        "dist" => {
+            let dist = shell::root().join("dist");
+            std::fs::create_dir_all(&dist)?;
+            languages::for_each(task, only, |language| (language.dist)(&dist))
+        }
+        "bench" => bench::run(only),
+        "help" | "--help" | "-h" => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("there is no task {task:?}\n\n{USAGE}"),
+    }
+}
+
+/// The generator needs our crates, so it is a program of its own and xtask stays quick to build.
+fn generate(options: &[String]) -> Result<()> {
+    shell::command("cargo build --workspace --locked --bin codegen").run()?;
+    shell::program(shell::executable("debug", "codegen")).args(options).run()
+}

@@ -1,0 +1,21 @@
+//! What the benchmarks written in Rust share.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+
+/// Prints one comparison for `cargo xtask bench`.
+pub fn report(name: &str, ours: f64, peer: f64, unit: &str, target: f64) {
+    let line = serde_json::json!({
+        "name": name, "ours": ours, "peer": peer, "unit": unit, "target": target,
+    });
+    println!("{line}");
+}
+
+/// Runs a program, such as a peer in another language, and returns what it printed.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("could not start {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}

@@ -1,0 +1,111 @@
+//! The solver against one-thread solvers on Go's `crypto/sha256` and Python's `hashlib`.
+//!
+//! All solve the same challenge of the hosted service's size. Each counts its nonces up from zero,
+//! so they tell how many hashes it needed, and luck drops out of the rate.
+
+use std::num::NonZeroUsize;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use benchmarks::{output_of, report};
+use serde_json::{Value, json};
+use webhooks_cc::pow::{self, Challenge, Kernel};
+
+const UNIT: &str = "M hashes/s";
+const DEBUG_BUDGET_SECONDS: f64 = 1.5;
+
+struct Solved {
+    seconds: f64,
+    nonces: Vec<String>,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let challenge = Challenge {
+        challenge: format!("pow1.{}.{}", "p".repeat(151), "m".repeat(43)),
+        algorithm: pow::ALGORITHM.into(),
+        difficulty: 18,
+        count: 32,
+        expires_at: None,
+    };
+    // A debug build is one of the programs that the release build measures.
+    if cfg!(debug_assertions) {
+        let started = Instant::now();
+        let nonces = pow::solve(&challenge).await?;
+        println!("{}", json!({"seconds": started.elapsed().as_secs_f64(), "nonces": nonces}));
+        return Ok(());
+    }
+
+    let go = go_rate(&challenge, "")?;
+    let go_without_sha = go_rate(&challenge, "cpu.sha=off")?;
+    let hashlib = peer_rate(&challenge, Command::new("python3").arg("benchmarks/pow/baseline.py"))?;
+
+    for kernel in Kernel::available() {
+        for threads in [1, 2] {
+            let ours = best_rate(&challenge, kernel, threads).await?;
+            let name = format!("Proof of work, {}, {threads} thread(s)", kernel.name());
+            let (peer, theirs, per_thread) = match kernel.name() {
+                "avx512" => ("Go", go, 7.5),
+                "sha" => ("Go", go, 3.0),
+                // Chosen only on processors where Go has no SHA extensions either.
+                "avx2" => ("Go without SHA extensions", go_without_sha, 2.0),
+                // One library's block function against another's: no room for more.
+                _ => ("Go", go, 1.0),
+            };
+            report(&format!("{name} vs {peer}"), ours, theirs, UNIT, per_thread * threads as f64);
+            if kernel.name() == Kernel::fastest().name() && threads == 2 {
+                report(&format!("{name} vs hashlib"), ours, hashlib, UNIT, 15.0);
+            }
+        }
+    }
+
+    output_of(Command::new("cargo").args(["build", "--workspace", "--bin", "bench-pow"]))?;
+    let release = std::env::current_exe()?;
+    let debug = release.with_file_name("../debug/bench-pow");
+    let seconds = parse(&output_of(&mut Command::new(debug))?)?.seconds;
+    report("Proof of work, debug build vs its budget", seconds, DEBUG_BUDGET_SECONDS, "s", 1.0);
+    Ok(())
+}
+
+async fn best_rate(challenge: &Challenge, kernel: Kernel, threads: usize) -> Result<f64> {
+    let threads = NonZeroUsize::try_from(threads)?;
+    let mut best: f64 = 0.0;
+    for _ in 0..3 {
+        let started = Instant::now();
+        let nonces = pow::solve_with(challenge, kernel, threads).await?;
+        let seconds = started.elapsed().as_secs_f64();
+        best = best.max(rate(challenge, &Solved { seconds, nonces })?);
+    }
+    Ok(best)
+}
+
+fn go_rate(challenge: &Challenge, settings: &str) -> Result<f64> {
+    (0..3).try_fold(0.0, |best: f64, _| {
+        let mut go = Command::new("go");
+        go.args(["run", "benchmarks/pow/baseline.go"]).env("GODEBUG", settings);
+        Ok(best.max(peer_rate(challenge, &mut go)?))
+    })
+}
+
+fn peer_rate(challenge: &Challenge, peer: &mut Command) -> Result<f64> {
+    peer.arg(&challenge.challenge);
+    peer.args([challenge.difficulty, challenge.count].map(|number| number.to_string()));
+    rate(challenge, &parse(&output_of(peer)?)?)
+}
+
+fn parse(output: &str) -> Result<Solved> {
+    let mut fields: Value = serde_json::from_str(output)?;
+    let seconds = fields["seconds"].as_f64().context("no time was printed")?;
+    Ok(Solved { seconds, nonces: serde_json::from_value(fields["nonces"].take())? })
+}
+
+/// Checks the nonces, and returns millions of hashes a second.
+fn rate(challenge: &Challenge, solved: &Solved) -> Result<f64> {
+    let mut hashes = 0.0;
+    for (index, nonce) in (0..).zip(&solved.nonces) {
+        ensure!(pow::is_solution(&challenge.challenge, index, nonce, challenge.difficulty));
+        hashes += nonce.parse::<f64>()? + 1.0;
+    }
+    Ok(hashes / solved.seconds / 1e6)
+}

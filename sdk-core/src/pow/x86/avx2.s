@@ -1,7 +1,7 @@
 // The operations of lanes.s on 8 lanes. AVX2 has no rotate, so each is two shifts.
 
 .macro with_registers name
-    \name ymm0, ymm1, ymm2, ymm3, ymm4, ymm5, ymm6, ymm7, ymm8, ymm9, ymm10
+    \name ymm0, ymm1, ymm2, ymm3, ymm4, ymm5, ymm6, ymm7, ymm8, ymm9, ymm10, ymm15
 .endm
 
 .macro small_sigma out, x, r1, r2, shift

@@ -1,7 +1,7 @@
 // The operations of lanes.s on 16 lanes. vpternlogd's constant is a truth table.
 
 .macro with_registers name
-    \name zmm0, zmm1, zmm2, zmm3, zmm4, zmm5, zmm6, zmm7, zmm8, zmm9, zmm10
+    \name zmm0, zmm1, zmm2, zmm3, zmm4, zmm5, zmm6, zmm7, zmm8, zmm9, zmm10, zmm15
 .endm
 
 .macro big_sigma out, x, r1, r2, r3

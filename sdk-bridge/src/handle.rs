@@ -24,6 +24,11 @@ impl AnyHandle {
         Self { object: Arc::new(object), path: T::PATH, process: process::id() }
     }
 
+    /// The module and the name of its class.
+    pub fn path(&self) -> &'static str {
+        self.path
+    }
+
     /// The object, for a binding's direct calls into the core.
     pub fn get<T: Class>(&self) -> Result<&T> {
         self.object.downcast_ref().ok_or_else(|| self.is_not(T::PATH))

@@ -24,6 +24,8 @@ pub enum Type {
     IsoTime,
     /// Milliseconds. The core also reads text such as `30s`.
     Duration,
+    /// A duration that the protocol counts in seconds.
+    Seconds,
     /// Any JSON.
     Json,
     /// Exactly this value.
@@ -98,6 +100,7 @@ impl Type {
             ("integer", Some("epoch-ms")) => Self::Timestamp,
             ("integer", _) => Self::Integer,
             ("number", Some("duration-ms")) => Self::Duration,
+            ("number", Some("duration-s")) => Self::Seconds,
             ("number", None | Some("float" | "double")) => Self::Number,
             ("string", None) => Self::String,
             ("string", Some("secret")) => Self::Secret,

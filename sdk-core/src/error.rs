@@ -159,6 +159,11 @@ impl Error {
             || matches!(self.status(), Some(408 | 429 | 500..))
     }
 
+    /// Whether a wait should go on. A gateway may answer 200 with a page of its own for a while.
+    pub(crate) fn may_pass(&self) -> bool {
+        self.is_transient() || self.has_code("invalid_response")
+    }
+
     /// Whether the error carries `code`.
     pub fn has_code(&self, code: &str) -> bool {
         self.code() == Some(code)
@@ -225,5 +230,16 @@ impl fmt::Debug for Error {
             .field("message", &self.message())
             .field("hint", &self.hint())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Error {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Error".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "type": "object", "x-native": true })
     }
 }

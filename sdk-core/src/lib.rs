@@ -1,21 +1,62 @@
 //! A client for [webhooks.cc](https://webhooks.cc): capture, send and verify webhooks.
 
+pub mod agent;
+mod callback;
+mod client;
+mod connection;
+pub mod credentials;
 pub mod email;
 pub mod endpoints;
 mod error;
+mod host;
+pub mod json;
+mod opening;
+mod options;
 pub mod pow;
+mod process;
 pub mod requests;
 pub mod rules;
+pub mod sandbox;
 mod secret;
+mod settings;
+pub mod stream;
+pub mod teams;
 pub mod time;
+mod transport;
 mod usage;
+mod waits;
 mod wire;
 
-pub use endpoints::Endpoint;
+pub use callback::Callback;
+pub use client::WebhooksCC;
+pub use connection::PendingConnection;
+pub use endpoints::{
+    CreateEndpointOptions, Endpoint, ListEndpointsOptions, PreviewResponseOptions,
+    UpdateEndpointOptions,
+};
 pub use error::{Error, ErrorKind, RateLimit, Result};
-pub use requests::{Request, RequestKind, StringMap};
+pub use host::Host;
+pub use opening::Opening;
+pub use options::{
+    ClientHooks, ClientOptions, CredentialsFile, ErrorHookInfo, RequestHookInfo, ResponseHookInfo,
+    RetryOptions, TokenRequest,
+};
+pub use requests::{
+    ClearRequestsOptions, ListRequestsOptions, PageOptions, Request, RequestKind, SearchOptions,
+    StringMap,
+};
 pub use rules::{Condition, MockResponse, ResponseRule};
+pub use sandbox::{SandboxClient, SandboxEndpoint};
 pub use secret::Secret;
+pub use settings::{
+    API_KEY_ENV, BASE_URL_ENV, DEFAULT_BASE_URL, DEFAULT_EMAIL_DOMAIN, DEFAULT_WEBHOOK_URL,
+    WEBHOOK_URL_ENV,
+};
+pub use stream::{StreamEvent, SubscribeOptions, Subscription};
 pub use time::{IsoTime, Timestamp, parse_duration};
 pub use usage::UsageInfo;
+pub use waits::{NearMiss, WaitOptions, Watch, WatchOptions};
 pub use wire::{Field, Unparsed};
+
+/// The version of this library.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

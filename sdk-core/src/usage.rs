@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Timestamp;
+use crate::{Result, Timestamp, WebhooksCC, transport::Call};
 
 /// How much of the account's quota is spent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -24,4 +24,11 @@ pub struct UsageInfo {
     #[serde(flatten)]
     #[cfg_attr(feature = "schema", schemars(skip))]
     pub extra: Map<String, Value>,
+}
+
+impl WebhooksCC {
+    /// How much of the account's quota is spent.
+    pub async fn usage(&self) -> Result<UsageInfo> {
+        self.api.json(Call::get("/api/usage")).await
+    }
 }

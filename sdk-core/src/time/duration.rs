@@ -11,7 +11,7 @@ const UNITS: [(&str, f64); 6] =
 
 /// Reads `500ms`, `30s`, `1.5m`, `2h` or `7d`. A bare number is milliseconds.
 pub fn parse_duration(text: &str) -> Result<Duration> {
-    from_millis(text_to_millis(text)?)
+    text_to_millis(text).map(from_millis)
 }
 
 /// The milliseconds, unrounded, in a JSON number or a text that [`parse_duration`] takes.
@@ -38,14 +38,18 @@ fn text_to_millis(text: &str) -> Result<f64> {
     }
 }
 
-fn from_millis(millis: f64) -> Result<Duration> {
-    Duration::try_from_secs_f64(millis / 1000.0).map_err(|_| not_a_duration(&millis.into()))
+fn from_millis(millis: f64) -> Duration {
+    // Split, so that whole milliseconds stay exact.
+    let whole = Duration::from_millis(millis as u64);
+    whole.saturating_add(Duration::from_secs_f64(millis.fract() / 1000.0))
 }
 
 fn not_a_duration(value: &Value) -> Error {
     Error::invalid_input(format!("Invalid duration: {:.40}", value.to_string()))
         .with_code("invalid_duration")
-        .with_hint("Give milliseconds, or text such as \"500ms\", \"30s\", \"5m\", \"2h\" or \"7d\"")
+        .with_hint(
+            "Give milliseconds, or text such as \"500ms\", \"30s\", \"5m\", \"2h\" or \"7d\"",
+        )
 }
 
 /// The end of a wait. The cap keeps "for ever" from overflowing the clock.
@@ -66,7 +70,7 @@ impl Serialize for Millis {
 impl<'de> Deserialize<'de> for Millis {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        parse_duration_ms(&value).and_then(from_millis).map(Self).map_err(de::Error::custom)
+        parse_duration_ms(&value).map(from_millis).map(Self).map_err(de::Error::custom)
     }
 }
 
@@ -101,3 +105,25 @@ pub mod optional_millis {
         Ok(Option::<Millis>::deserialize(from)?.map(|millis| millis.0))
     }
 }
+
+/// A duration that the protocol counts in seconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seconds(pub Duration);
+
+impl Serialize for Seconds {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0.subsec_nanos() {
+            0 => serializer.serialize_u64(self.0.as_secs()),
+            _ => serializer.serialize_f64(self.0.as_secs_f64()),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Seconds {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let seconds = f64::deserialize(deserializer)?;
+        Duration::try_from_secs_f64(seconds).map(Self).map_err(de::Error::custom)
+    }
+}
+
+scalar_schema!(Seconds, "number", "duration-s");

@@ -112,7 +112,8 @@ fn parse_strictly(text: &str) -> Option<Timestamp> {
 
 /// Whether `text` equals `shape`, in which `0` stands for any ASCII digit.
 fn has_shape(text: &str, shape: &str) -> bool {
-    let fits = |(got, want): (u8, u8)| if want == b'0' { got.is_ascii_digit() } else { got == want };
+    let fits =
+        |(got, want): (u8, u8)| if want == b'0' { got.is_ascii_digit() } else { got == want };
     text.len() == shape.len() && text.bytes().zip(shape.bytes()).all(fits)
 }
 

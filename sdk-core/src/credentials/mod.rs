@@ -1,0 +1,16 @@
+//! `agent.json`: the registrations that every webhooks.cc tool of one user shares.
+
+mod document;
+mod file;
+mod location;
+mod lock;
+mod saved;
+mod slot;
+mod store;
+
+pub use location::{
+    AGENT_FILE_ENV, Platform, agent_credentials_path, agent_credentials_path_on, normalize_issuer,
+};
+pub(crate) use saved::SavedSlot;
+pub use slot::{AgentSlot, ResolvedSlot, SlotName};
+pub use store::AgentCredentialStore;

@@ -1,0 +1,69 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use crate::{Error, Request, Result};
+
+const MAX_BYTES: usize = 512 << 20;
+/// A generous guess at what a capture takes besides its body.
+const OVERHEAD_BYTES: usize = 2048;
+
+/// A capture on its way to a caller.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    /// Its place in the order of arrival.
+    pub(super) place: u64,
+    pub(super) request: Arc<Request>,
+    /// False for a stream frame, which lacks the email, signature and detection fields.
+    pub(super) is_complete: bool,
+}
+
+/// The captures that have arrived on a watch and that no wait has taken.
+#[derive(Default)]
+pub(super) struct Backlog {
+    by_place: BTreeMap<u64, Candidate>,
+    next_place: u64,
+    bytes: usize,
+}
+
+impl Backlog {
+    pub(super) fn ensure_room(&self) -> Result<()> {
+        if self.bytes < MAX_BYTES {
+            return Ok(());
+        }
+        let message =
+            format!("This watch holds {} MiB of captures that no wait took", MAX_BYTES >> 20);
+        Err(Error::invalid_input(message)
+            .with_code("watch_full")
+            .with_hint("Take them with a wait that matches them, or start a new watch"))
+    }
+
+    pub(super) fn push(&mut self, request: Arc<Request>, is_complete: bool) {
+        self.bytes += weight(&request);
+        let place = self.next_place;
+        self.by_place.insert(place, Candidate { place, request, is_complete });
+        self.next_place += 1;
+    }
+
+    pub(super) fn first_from(&self, place: u64) -> Option<Candidate> {
+        self.by_place.range(place..).next().map(|(_, candidate)| candidate.clone())
+    }
+
+    pub(super) fn holds(&self, place: u64) -> bool {
+        self.by_place.contains_key(&place)
+    }
+
+    /// Keeps a fuller record of a capture, so that later waits need not fetch it again.
+    pub(super) fn improve(&mut self, better: &Candidate) {
+        if let Some(held) = self.by_place.get_mut(&better.place) {
+            self.bytes = self.bytes - weight(&held.request) + weight(&better.request);
+            *held = better.clone();
+        }
+    }
+
+    pub(super) fn remove(&mut self, place: u64) {
+        self.bytes -= self.by_place.remove(&place).map_or(0, |taken| weight(&taken.request));
+    }
+}
+
+fn weight(request: &Request) -> usize {
+    OVERHEAD_BYTES + request.text().len() + request.body_raw.as_ref().map_or(0, String::len)
+}

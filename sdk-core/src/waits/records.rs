@@ -1,0 +1,97 @@
+use std::{collections::HashMap, sync::Mutex, time::Duration};
+
+use tokio::sync::OnceCell;
+
+use crate::{
+    ErrorKind, Request, Result, WebhooksCC, process::lock, requests::ListRequestsOptions,
+    transport::backoff_with_jitter,
+};
+
+/// A signature that is still unchecked after this long will stay so.
+const VERDICT_PATIENCE: Duration = Duration::from_secs(60);
+const FIRST_RETRY: Duration = Duration::from_millis(50);
+const LONGEST_RETRY: Duration = Duration::from_secs(2);
+const FETCHES_BEFORE_LISTING: u32 = 3;
+
+/// Fetches the whole record of a capture that came as a stream frame.
+pub(crate) struct Records {
+    client: WebhooksCC,
+    slug: String,
+    ahead: Mutex<ReadAhead>,
+    checks_signatures: OnceCell<bool>,
+}
+
+/// In a burst, one list brings the records of the frames that are about to follow.
+struct ReadAhead {
+    by_id: HashMap<String, Request>,
+    fetches: u32,
+    list_after: u32,
+}
+
+impl Records {
+    pub(crate) fn new(client: WebhooksCC, slug: &str) -> Self {
+        let ahead =
+            ReadAhead { by_id: HashMap::new(), fetches: 0, list_after: FETCHES_BEFORE_LISTING };
+        Self {
+            client,
+            slug: slug.to_owned(),
+            ahead: Mutex::new(ahead),
+            checks_signatures: OnceCell::new(),
+        }
+    }
+
+    /// The record, or nothing if the capture has been deleted. It rides out passing faults.
+    pub(crate) async fn fetch(&self, frame: &Request) -> Result<Option<Request>> {
+        if let Some(record) = self.read_ahead(frame).await {
+            return Ok(Some(record));
+        }
+        for attempt in 1.. {
+            let error = match self.client.requests().get(&frame.id).await {
+                Ok(record) => return Ok(Some(record)),
+                Err(error) if error.kind() == ErrorKind::NotFound => break,
+                Err(error) if error.may_pass() => error,
+                Err(error) => return Err(error),
+            };
+            let pause = backoff_with_jitter(FIRST_RETRY, attempt).min(LONGEST_RETRY);
+            tokio::time::sleep(error.retry_after().unwrap_or_default().max(pause)).await;
+        }
+        Ok(None)
+    }
+
+    async fn read_ahead(&self, frame: &Request) -> Option<Request> {
+        {
+            let mut ahead = lock(&self.ahead);
+            if let Some(record) = ahead.by_id.remove(&frame.id) {
+                return Some(record);
+            }
+            ahead.fetches += 1;
+            if ahead.fetches <= ahead.list_after {
+                return None;
+            }
+            // A list keeps the newest rows, so it is of no use deep in a backlog: try less often.
+            (ahead.fetches, ahead.list_after) = (0, ahead.list_after.saturating_mul(2).max(1));
+        }
+        let since = Some(frame.received_at);
+        let options = ListRequestsOptions { since, limit: Some(1000), kind: None };
+        let rows = self.client.requests().list(&self.slug, options).await.ok()?;
+        let mut ahead = lock(&self.ahead);
+        ahead.by_id = rows.into_iter().map(|row| (row.id.clone(), row)).collect();
+        let record = ahead.by_id.remove(&frame.id)?;
+        ahead.list_after = FETCHES_BEFORE_LISTING;
+        Some(record)
+    }
+
+    /// Whether the server may still be checking this capture's signature.
+    pub(super) async fn verdict_may_come(&self, capture: &Request) -> bool {
+        let now = self.client.api.settings.transport.server_clock.now();
+        let is_open = capture.signature_verified.is_none()
+            && capture.signature_error.is_none()
+            && !capture.is_email()
+            && now.since(capture.received_at) < VERDICT_PATIENCE;
+        let ask = async || {
+            let endpoint = self.client.endpoints().get(&self.slug).await;
+            endpoint.map(|endpoint| endpoint.signing_provider.is_some())
+        };
+        is_open && self.checks_signatures.get_or_try_init(|| ask()).await.map_or(true, |it| *it)
+    }
+}

@@ -1,0 +1,124 @@
+//! What a wait says when it runs out.
+
+use std::{
+    fmt::{Display, Write},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Map, json};
+
+use crate::{Error, ErrorKind, Host, Request};
+
+const MISSES_SHOWN: usize = 3;
+/// Nobody means to wait for less; they meant seconds.
+const TINY_TIMEOUT: Duration = Duration::from_millis(300);
+
+/// A capture that came close to matching.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "camelCase")]
+pub struct NearMiss {
+    /// The capture's id.
+    pub id: String,
+    /// Its method.
+    pub method: String,
+    /// Its path.
+    pub path: String,
+    /// The condition that it failed.
+    pub reason: String,
+}
+
+impl Error {
+    /// The matches that a wait had found when it ran out.
+    pub fn partial_results(&self) -> Vec<Request> {
+        self.detail("partialResults")
+    }
+
+    /// The captures that came closest to satisfying a wait that ran out, the closest first.
+    pub fn nearest_misses(&self) -> Vec<NearMiss> {
+        self.detail("nearestMisses")
+    }
+
+    fn detail<T: DeserializeOwned + Default>(&self, key: &str) -> T {
+        self.details().get(key).and_then(|value| T::deserialize(value).ok()).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub(super) arrived: u64,
+    /// The closest first; of equally close ones, the newest.
+    nearest: Vec<(f32, NearMiss)>,
+}
+
+impl Report {
+    pub(super) fn note_miss(&mut self, request: &Request, closeness: f32, reason: &dyn Display) {
+        self.forget(&request.id);
+        let rank = self.nearest.partition_point(|(other, _)| *other > closeness);
+        if rank < MISSES_SHOWN {
+            let miss = NearMiss {
+                id: request.id.clone(),
+                method: request.method.clone(),
+                path: request.path.clone(),
+                reason: reason.to_string(),
+            };
+            self.nearest.insert(rank, (closeness, miss));
+            self.nearest.truncate(MISSES_SHOWN);
+        }
+    }
+
+    pub(super) fn forget(&mut self, id: &str) {
+        self.nearest.retain(|(_, miss)| miss.id != id);
+    }
+
+    pub(super) fn into_timeout(
+        self,
+        slug: &str,
+        timeout: Duration,
+        wanted: usize,
+        partial: Vec<&Request>,
+        fault: Option<Error>,
+    ) -> Error {
+        let misses: Vec<_> = self.nearest.into_iter().map(|(_, miss)| miss).collect();
+        let arrived = match self.arrived {
+            0 => "no capture".to_owned(),
+            1 => "1 capture".to_owned(),
+            many => format!("{many} captures"),
+        };
+        let mut message = format!(
+            "Request timed out after {}ms: {arrived} arrived at {slug}",
+            timeout.as_millis()
+        );
+        if self.arrived > 0 {
+            let _ = write!(message, " and {} of the {wanted} wanted matched", partial.len());
+        }
+        if let Some(fault) = &fault {
+            let _ = write!(message, "; the last read failed: {}", fault.message());
+        }
+        for NearMiss { method, path, reason, .. } in &misses {
+            let _ =
+                write!(message, "\n  {method} {:.120}: {reason}", path.escape_debug().to_string());
+        }
+        let hint = match fault {
+            _ if timeout <= TINY_TIMEOUT && Host::current() == Host::Python => {
+                "A bare number is milliseconds; for seconds write timeout=\"30s\""
+            }
+            Some(_) => "Check that the server is reachable, then wait again",
+            None if self.arrived == 0 => {
+                "Check that the sender uses this endpoint's URL and that the quota is not spent"
+            }
+            None => "Check the match against what arrived, or wait longer",
+        };
+        let details = Map::from_iter([
+            ("arrived".to_owned(), json!(self.arrived)),
+            ("nearestMisses".to_owned(), json!(misses)),
+            ("partialResults".to_owned(), json!(partial)),
+        ]);
+        Error::new(ErrorKind::Timeout, message)
+            .with_code("timeout")
+            .with_timeout(timeout)
+            .with_hint(hint)
+            .with_details(None, details)
+    }
+}

@@ -1,5 +1,7 @@
 //! Captured mail.
 
+mod fields;
 mod model;
 
+pub use fields::*;
 pub use model::*;

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -112,4 +114,37 @@ pub struct EmailField {
     /// The header to read when `from` is `header`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub header: Option<String>,
+}
+
+impl EmailCapture {
+    /// The To addresses, then the Cc addresses.
+    pub fn recipients(&self) -> impl Iterator<Item = &EmailAddress> {
+        self.to.iter().chain(&self.cc)
+    }
+
+    /// The verdict of `spf`, `dkim` or `dmarc`. Among several DKIM signatures, any pass wins.
+    pub fn auth_verdict(&self, check: &str) -> Option<&str> {
+        match self.auth.as_ref()?.get(check)? {
+            Value::Array(signatures) => signatures
+                .iter()
+                .filter_map(|signature| signature["result"].as_str())
+                .min_by_key(|result| *result != "pass"),
+            single => single["result"].as_str(),
+        }
+    }
+
+    /// The spam filter's score.
+    pub fn spam_score(&self) -> Option<f64> {
+        self.spam.as_ref()?.get("score")?.as_f64()
+    }
+}
+
+/// `Name <address>`, or whichever of the two there is.
+impl fmt::Display for EmailAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match [&self.name, &self.address].map(|part| part.as_deref().unwrap_or_default()) {
+            ["", only] | [only, ""] => f.write_str(only),
+            [name, address] => write!(f, "{name} <{address}>"),
+        }
+    }
 }

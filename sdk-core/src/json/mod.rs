@@ -8,6 +8,7 @@ mod path;
 pub use number::{number_text, parse_number, trim};
 pub use output::{compact, stringify, value_to_text};
 pub use path::{at_dots, parse_path, walk_path};
+pub(crate) use path::{bracketed_key, quoted};
 
 use serde_json::Value;
 
@@ -17,4 +18,9 @@ pub const MAX_DEPTH: usize = 127;
 /// Reads strict JSON, or gives `None`. The last duplicate key wins.
 pub fn parse(text: &str) -> Option<Value> {
     serde_json::from_str(text).ok()
+}
+
+/// Like [`parse`], but skips the byte order mark that a saved file may start with.
+pub fn parse_document(text: &str) -> Option<Value> {
+    parse(text.strip_prefix('\u{feff}').unwrap_or(text))
 }

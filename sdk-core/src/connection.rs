@@ -156,7 +156,7 @@ impl PendingConnection {
             task.await.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?
         };
         let timeout = timeout.unwrap_or(DEFAULT_CLAIM_TIMEOUT);
-        wait_until_claimed(&self.offer().pace, timeout, || poll()).await
+        wait_until_claimed(&self.offer().pace, timeout, poll).await
     }
 
     async fn poll_and_save(self) -> Result<WebhooksCC> {

@@ -9,9 +9,12 @@ pub mod email;
 pub mod endpoints;
 mod error;
 mod host;
+pub mod inspect;
 pub mod json;
+mod matchers;
 mod opening;
 mod options;
+pub mod placeholders;
 pub mod pow;
 mod process;
 pub mod requests;
@@ -36,6 +39,7 @@ pub use endpoints::{
 };
 pub use error::{Error, ErrorKind, RateLimit, Result};
 pub use host::Host;
+pub use matchers::*;
 pub use opening::Opening;
 pub use options::{
     ClientHooks, ClientOptions, CredentialsFile, ErrorHookInfo, RequestHookInfo, ResponseHookInfo,

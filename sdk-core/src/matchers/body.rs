@@ -47,11 +47,12 @@ pub(super) fn check_subset(subset: &Value, body: &Value) -> Check {
 fn check_within(path: &str, wanted: &Value, found: Option<&Value>) -> Check {
     let below = |key: &str| if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") };
     match (wanted, found) {
-        (Value::Object(wanted), Some(Value::Object(found))) => {
-            combine(wanted.iter().map(|(key, part)| check_within(&below(key), part, found.get(key))))
-        }
+        (Value::Object(wanted), Some(Value::Object(found))) => combine(
+            wanted.iter().map(|(key, part)| check_within(&below(key), part, found.get(key))),
+        ),
         (Value::Array(wanted), Some(Value::Array(found))) => {
-            let item = |(at, part): (usize, _)| check_within(&below(&at.to_string()), part, found.get(at));
+            let item =
+                |(at, part): (usize, _)| check_within(&below(&at.to_string()), part, found.get(at));
             combine(wanted.iter().enumerate().map(item))
         }
         (_, Some(found)) if scalars_equal(wanted, found) => Ok(()),

@@ -34,14 +34,17 @@ impl Matcher {
         };
         match &*self.0 {
             Kind::Method { method } => {
-                require(method.eq_ignore_ascii_case(&request.method), || miss(&quote(&request.method)))
+                require(method.eq_ignore_ascii_case(&request.method), || {
+                    miss(&quote(&request.method))
+                })
             }
             Kind::Header { name, value } => self.check_named(name, value, request.header(name)),
             Kind::QueryParam { key, value } => {
                 self.check_named(key, value, request.query_params.get(key).map(String::as_str))
             }
             Kind::Path { pattern } => {
-                let regex = pattern.regex.as_ref().ok_or_else(|| miss("the glob too long to use"))?;
+                let regex =
+                    pattern.regex.as_ref().ok_or_else(|| miss("the glob too long to use"))?;
                 require(regex.is_match(&request.path), || {
                     miss(&quote(&request.path)).near(&pattern.source, &request.path)
                 })
@@ -49,11 +52,14 @@ impl Matcher {
             Kind::BodyPath { path, value } => {
                 body::check_scalar(path, value, json::at_dots(json()?, path))
             }
-            Kind::JsonField { field, value } => body::check_scalar(field, value, json()?.get(field)),
+            Kind::JsonField { field, value } => {
+                body::check_scalar(field, value, json()?.get(field))
+            }
             Kind::BodySubset { subset } => body::check_subset(subset, json()?),
             Kind::ContentType { content_type } => {
                 let declared = request.declared_type().ok_or_else(|| miss("none"))?;
-                let [wanted, found] = [content_type, declared].map(|it| json::trim(it).to_lowercase());
+                let [wanted, found] =
+                    [content_type, declared].map(|it| json::trim(it).to_lowercase());
                 let rest = found.strip_prefix(&wanted);
                 require(rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(';')), || {
                     miss(&quote(declared)).near(&wanted, &found)

@@ -53,8 +53,17 @@ impl fmt::Display for Mismatch {
 /// Whether a header, query parameter or JSON path with this name may hold a secret.
 pub(crate) fn is_credential(name: &str) -> bool {
     const PARTS: [&str; 11] = [
-        "authoriz", "authentic", "cookie", "token", "secret", "passw", "signature", "credential",
-        "hmac", "apikey", "jwt",
+        "authoriz",
+        "authentic",
+        "cookie",
+        "token",
+        "secret",
+        "passw",
+        "signature",
+        "credential",
+        "hmac",
+        "apikey",
+        "jwt",
     ];
     let name = name.to_ascii_lowercase();
     // Bitbucket names its event in `x-event-key`.

@@ -29,19 +29,43 @@ scalar_schema!(Matcher, "object", "matcher");
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Kind {
-    Method { method: String },
-    Header { name: String, value: Option<String> },
-    QueryParam { key: String, value: Option<String> },
-    Path { pattern: Glob },
-    BodyPath { path: String, value: Value },
-    JsonField { field: String, value: Value },
-    BodySubset { subset: Value },
-    ContentType { content_type: String },
+    Method {
+        method: String,
+    },
+    Header {
+        name: String,
+        value: Option<String>,
+    },
+    QueryParam {
+        key: String,
+        value: Option<String>,
+    },
+    Path {
+        pattern: Glob,
+    },
+    BodyPath {
+        path: String,
+        value: Value,
+    },
+    JsonField {
+        field: String,
+        value: Value,
+    },
+    BodySubset {
+        subset: Value,
+    },
+    ContentType {
+        content_type: String,
+    },
     Verified,
     Unverified,
     Email(EmailCriteria),
-    All { matchers: Vec<Matcher> },
-    Any { matchers: Vec<Matcher> },
+    All {
+        matchers: Vec<Matcher>,
+    },
+    Any {
+        matchers: Vec<Matcher>,
+    },
     #[serde(skip)]
     Function(Box<dyn Fn(&Request) -> bool + Send + Sync>),
 }

@@ -9,11 +9,11 @@ pub use context::{
     EMAIL_TEMPLATE_ROOTS, EndpointLabel, REQUEST_TEMPLATE_ROOTS, RESPONSE_TEMPLATE_ROOTS,
     TemplateContext, request_template_context,
 };
-pub(crate) use render::{Scope, shorten};
 pub use render::{
     MAX_RENDERED_BYTES, RenderOptions, TemplateMode, render_json_template, render_template,
     response_template_mode,
 };
+pub(crate) use render::{Scope, shorten};
 pub(crate) use syntax::Template;
 pub use syntax::{
     Placeholder, PlaceholderFilter, TemplatePart, has_placeholders, parse_placeholder,

@@ -130,7 +130,9 @@ impl<'a> Scope<'a> {
             (_, Some(value)) => json::walk_path(value, keys).map(Cow::Borrowed),
             _ if !keys.is_empty() => None,
             ("now", None) => Some(Cow::Owned(self.now.to_iso().into())),
-            _ => Some(Cow::Borrowed(self.uuid.get_or_init(|| uuid::Uuid::new_v4().to_string().into()))),
+            _ => Some(Cow::Borrowed(
+                self.uuid.get_or_init(|| uuid::Uuid::new_v4().to_string().into()),
+            )),
         }
     }
 

@@ -163,7 +163,8 @@ fn leading_filter(text: &str) -> Option<(PlaceholderFilter, &str)> {
         ("upper", None) => (PlaceholderFilter::Upper, rest),
         ("truncate", Some(argument)) => {
             let (digits, rest) = split_while(argument, char::is_ascii_digit);
-            let length = digits.parse().ok().filter(|length| (1..=MAX_TRUNCATE).contains(length))?;
+            let length =
+                digits.parse().ok().filter(|length| (1..=MAX_TRUNCATE).contains(length))?;
             (PlaceholderFilter::Truncate(length), rest)
         }
         ("default", Some(argument)) => match split_while(argument, char::is_ascii_digit) {

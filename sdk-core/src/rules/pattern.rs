@@ -52,7 +52,8 @@ fn refusal(error: &regex::Error) -> Error {
     // The lines before the last one point into the respelled pattern, which the user never saw.
     let text = error.to_string();
     let cause = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
-    Error::invalid_input(format!("not a valid RE2 expression: {cause}")).with_code("invalid_pattern")
+    Error::invalid_input(format!("not a valid RE2 expression: {cause}"))
+        .with_code("invalid_pattern")
 }
 
 /// Respells what the `regex` crate reads differently from RE2: a `{` that starts no count, set
@@ -83,7 +84,8 @@ fn respell(pattern: &str, ascii: bool) -> String {
 fn token_length(text: &str, in_class: bool) -> usize {
     let through = |end: &str| text.find(end).map(|at| at + end.len());
     let characters = |count| text.chars().take(count).map(char::len_utf8).sum();
-    let is_count = |length: &usize| text[1..length - 1].bytes().all(|b| b"0123456789,".contains(&b));
+    let is_count =
+        |length: &usize| text[1..length - 1].bytes().all(|b| b"0123456789,".contains(&b));
     match text.as_bytes() {
         [b'\\', b'p' | b'P' | b'x' | b'u', b'{', ..] => through("}"),
         [b'\\', ..] => Some(characters(2)),

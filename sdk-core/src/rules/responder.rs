@@ -41,7 +41,8 @@ pub struct Answer {
 impl Responder {
     /// Compiles the patterns and templates of an endpoint's settings.
     pub fn new(mock: Option<&MockResponse>, rules: &[ResponseRule]) -> Self {
-        let applies = |rule: &ResponseRule| rule.enabled != Some(false) && !rule.conditions.is_empty();
+        let applies =
+            |rule: &ResponseRule| rule.enabled != Some(false) && !rule.conditions.is_empty();
         let compile = |(index, rule): (usize, &ResponseRule)| {
             let filter = Filter::new(rule.logic.unwrap_or_default(), &rule.conditions);
             (PreviewRule { index, name: rule.name.clone() }, filter, Reply::new(&rule.response))
@@ -137,7 +138,12 @@ impl Reply {
         [&self.body].into_iter().chain(self.headers.iter().map(|(_, value)| value))
     }
 
-    fn render(&self, subject: Subject<'_>, endpoint: &EndpointLabel, now: Timestamp) -> MockResponse {
+    fn render(
+        &self,
+        subject: Subject<'_>,
+        endpoint: &EndpointLabel,
+        now: Timestamp,
+    ) -> MockResponse {
         let context = partial_request_context(subject, endpoint, &self.roots);
         let scope = Scope::new(&context, None, now);
         let header = |(name, template): &(String, Template)| {

@@ -56,7 +56,10 @@ fn read_authorities(path: &Path) -> Result<RootCertStore> {
     if roots.is_empty() { Err(unusable("it holds no certificate".into())) } else { Ok(roots) }
 }
 
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, but is small and starts at once")]
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, but is small and starts at once"
+)]
 fn config_for(roots: RootCertStore) -> Result<ClientConfig> {
     let builder =
         ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))

@@ -92,6 +92,6 @@ impl Records {
             let endpoint = self.client.endpoints().get(&self.slug).await;
             endpoint.map(|endpoint| endpoint.signing_provider.is_some())
         };
-        is_open && self.checks_signatures.get_or_try_init(|| ask()).await.map_or(true, |it| *it)
+        is_open && self.checks_signatures.get_or_try_init(ask).await.map_or(true, |it| *it)
     }
 }

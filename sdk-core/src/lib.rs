@@ -17,10 +17,13 @@ mod options;
 pub mod placeholders;
 pub mod pow;
 mod process;
+#[cfg(feature = "providers")]
+pub mod providers;
 pub mod requests;
 pub mod rules;
 pub mod sandbox;
 mod secret;
+mod send;
 mod settings;
 pub mod stream;
 pub mod teams;
@@ -52,6 +55,7 @@ pub use requests::{
 pub use rules::{Condition, MockResponse, ResponseRule};
 pub use sandbox::{SandboxClient, SandboxEndpoint};
 pub use secret::Secret;
+pub use send::{Body, BuiltRequest, Response, SendOptions, build_request};
 pub use settings::{
     API_KEY_ENV, BASE_URL_ENV, DEFAULT_BASE_URL, DEFAULT_EMAIL_DOMAIN, DEFAULT_WEBHOOK_URL,
     WEBHOOK_URL_ENV,

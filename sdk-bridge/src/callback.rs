@@ -2,7 +2,10 @@
 
 use std::{fmt, marker::PhantomData};
 
-use serde::{Deserialize, Deserializer, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{DeserializeOwned, value::UnitDeserializer},
+};
 use tokio::sync::oneshot;
 use webhooks_cc::{Error, ErrorKind, Result};
 
@@ -27,7 +30,7 @@ pub struct Question {
 impl Question {
     /// Resumes the call with the function's result as JSON, or with the text of its failure.
     pub fn answer(self, answer: Answer) {
-        // Nobody listens after a cancel or a notification.
+        // Nobody listens after a cancel.
         let _ = self.reply.send(answer);
     }
 }
@@ -47,7 +50,7 @@ pub struct Callback<A, R = ()> {
     signature: PhantomData<fn(A) -> R>,
 }
 
-impl<A: Serialize, R> Callback<A, R> {
+impl<A: Serialize, R: DeserializeOwned> Callback<A, R> {
     fn send(self, argument: &A) -> Result<oneshot::Receiver<Answer>> {
         let (reply, answer) = oneshot::channel();
         let question = Question { callback: self.key, argument: to_json(argument)?, reply };
@@ -56,13 +59,6 @@ impl<A: Serialize, R> Callback<A, R> {
         Ok(answer)
     }
 
-    /// Has the host run the function before the call ends, and ignores how that goes.
-    pub fn notify(self, argument: &A) {
-        let _ = self.send(argument);
-    }
-}
-
-impl<A: Serialize, R: DeserializeOwned> Callback<A, R> {
     /// Has the host run the function, and waits for its result.
     pub fn ask(self, argument: &A) -> impl Future<Output = Result<R>> + Send + use<A, R> {
         let answer = self.send(argument);
@@ -70,8 +66,20 @@ impl<A: Serialize, R: DeserializeOwned> Callback<A, R> {
             let json = answer?.await.map_err(|_| failed("it gave no answer"))?;
             // Serde's message would quote the value, which may be a token.
             serde_json::from_slice(&json.map_err(|cause| failed(&cause))?)
+                // A function whose result is `()` may return anything.
+                .or_else(|_| R::deserialize(UnitDeserializer::<serde_json::Error>::new()))
                 .map_err(|_| failed("it returned a value of the wrong type"))
         }
+    }
+}
+
+impl<A, R> From<Callback<A, R>> for webhooks_cc::Callback<A, R>
+where
+    A: Serialize + 'static,
+    R: DeserializeOwned + Send + 'static,
+{
+    fn from(callback: Callback<A, R>) -> Self {
+        Self::new(move |argument| callback.ask(&argument))
     }
 }
 

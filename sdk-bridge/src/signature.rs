@@ -114,7 +114,11 @@ impl<T: JsonSchema, Extra: JsonSchema> JsonSchema for With<T, Extra> {
         let mut schema = T::json_schema(generator);
         for (keyword, extra) in Extra::json_schema(generator).ensure_object() {
             match (schema.ensure_object().entry(keyword).or_insert_with(|| extra.take()), extra) {
-                (Value::Object(fields), Value::Object(more)) => fields.append(more),
+                (Value::Object(fields), Value::Object(more)) => {
+                    for (name, field) in more {
+                        fields.entry(name).or_insert_with(|| field.take());
+                    }
+                }
                 (Value::Array(required), Value::Array(more)) => required.append(more),
                 _ => {}
             }

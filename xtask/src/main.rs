@@ -45,6 +45,7 @@ fn main() -> Result<()> {
 
 /// The generator needs our crates, so it is a program of its own and xtask stays quick to build.
 fn generate(options: &[String]) -> Result<()> {
+    languages::python::install("format")?;
     shell::command("cargo build --workspace --locked --bin codegen").run()?;
     shell::program(shell::executable("debug", "codegen")).args(options).run()
 }

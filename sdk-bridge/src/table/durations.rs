@@ -1,3 +1,5 @@
+//! Durations as users write them.
+
 use serde_json::Value;
 use webhooks_cc::time::parse_duration_ms;
 

@@ -1,9 +1,30 @@
 //! Every operation that other languages have, in one file for each area.
 
+mod agent;
+mod client;
+mod connection;
+mod credentials;
 mod diagnostics;
 mod durations;
+mod endpoints;
+mod requests;
+mod sandbox;
+mod teams;
+mod waits;
 
 use crate::row::Area;
 
 /// Generated code keeps this order.
-pub(crate) const AREAS: &[Area] = &[durations::AREA, diagnostics::AREA];
+pub(crate) const AREAS: &[Area] = &[
+    client::AREA,
+    sandbox::AREA,
+    connection::AREA,
+    endpoints::AREA,
+    requests::AREA,
+    waits::AREA,
+    teams::AREA,
+    agent::AREA,
+    credentials::AREA,
+    durations::AREA,
+    diagnostics::AREA,
+];

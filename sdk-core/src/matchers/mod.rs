@@ -15,7 +15,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Request, rules::pattern::compile_glob, wire::scalar_schema};
+use crate::{Request, rules::pattern::compile_glob};
 
 /// A test on a capture. Build one with [`match_method`] and its siblings, or [`Matcher::from_fn`].
 ///
@@ -24,7 +24,16 @@ use crate::{Request, rules::pattern::compile_glob, wire::scalar_schema};
 #[serde(transparent)]
 pub struct Matcher(Arc<Kind>);
 
-scalar_schema!(Matcher, "object", "matcher");
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for Matcher {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Matcher".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "description": "A test on a capture.", "x-native": true })
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]

@@ -1,6 +1,7 @@
 //! `cargo xtask gen`: renders each language's typed API from the bridge's table.
 
 mod model;
+mod python;
 mod render;
 
 use std::{fs, path::Path};
@@ -12,7 +13,7 @@ use crate::{model::Api, render::File};
 
 type Generator = fn(&Api) -> Result<Vec<File>>;
 
-const LANGUAGES: &[(&str, Generator)] = &[];
+const LANGUAGES: &[(&str, Generator)] = &[("python", python::generate)];
 
 /// Renders each language's typed API from the bridge's table.
 #[derive(Parser)]

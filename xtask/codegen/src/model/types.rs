@@ -26,6 +26,8 @@ pub enum Type {
     Duration,
     /// A duration that the protocol counts in seconds.
     Seconds,
+    /// Epoch milliseconds, or text: an ISO time, or how long ago, such as `1h`.
+    TimeBound,
     /// Any JSON.
     Json,
     /// Exactly this value.
@@ -101,8 +103,9 @@ impl Type {
             ("integer", _) => Self::Integer,
             ("number", Some("duration-ms")) => Self::Duration,
             ("number", Some("duration-s")) => Self::Seconds,
+            ("number", Some("time-bound")) => Self::TimeBound,
             ("number", None | Some("float" | "double")) => Self::Number,
-            ("string", None) => Self::String,
+            ("string", None | Some("ip")) => Self::String,
             ("string", Some("secret")) => Self::Secret,
             ("string", Some("base64")) => Self::Bytes,
             ("string", Some("date-time")) => Self::IsoTime,

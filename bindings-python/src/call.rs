@@ -1,0 +1,157 @@
+//! Running a row of the table, and waiting for one without the GIL.
+
+use std::{
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        mpsc::{self, Receiver},
+    },
+    time::Duration,
+};
+
+use pyo3::{IntoPyObjectExt, prelude::*};
+use webhooks_cc_bridge::{self as bridge, AnyHandle, Event, Input, Output, operation};
+
+use crate::{mailbox::Mailbox, model::Json, raise};
+
+/// The longest that Ctrl-C goes unnoticed.
+const SIGNAL_CHECK: Duration = Duration::from_millis(50);
+
+/// Arguments of this size may take long enough that other threads should run meanwhile.
+const LARGE_INPUT: usize = 16 * 1024;
+
+/// An object that lives in Rust.
+#[pyclass(frozen, module = "webhooks_cc._native")]
+pub struct Handle(pub AnyHandle);
+
+#[pymethods]
+impl Handle {
+    /// The module and name of its class.
+    #[getter]
+    fn path(&self) -> &'static str {
+        self.0.path()
+    }
+}
+
+fn input(handles: &[Bound<'_, Handle>], json: &[u8]) -> Input {
+    Input { handles: handles.iter().map(|one| one.get().0.clone()).collect(), json: json.into() }
+}
+
+fn output(py: Python<'_>, result: bridge::Result<Output>) -> PyResult<Py<PyAny>> {
+    match result.map_err(|error| raise(py, &error))? {
+        Output::Handle(handle) => Handle(handle).into_py_any(py),
+        Output::Json(json) => Json::new(py, &json)?.into_py_any(py),
+    }
+}
+
+/// Runs a row that is not asynchronous.
+#[pyfunction]
+pub fn run(
+    py: Python,
+    path: &str,
+    handles: Vec<Bound<Handle>>,
+    json: &[u8],
+) -> PyResult<Py<PyAny>> {
+    let input = input(&handles, json);
+    let run = || operation(path)?.run(input);
+    output(py, if json.len() < LARGE_INPUT { run() } else { py.detach(run) })
+}
+
+/// A started call. Its events are questions, and then its result.
+#[pyclass(frozen, module = "webhooks_cc._native")]
+pub struct Call {
+    call: bridge::Call,
+    events: Mutex<Receiver<Event>>,
+}
+
+#[pymethods]
+impl Call {
+    #[new]
+    #[pyo3(signature = (path, handles, json, mailbox = None, token = 0))]
+    fn new(
+        py: Python,
+        path: &str,
+        handles: Vec<Bound<Handle>>,
+        json: &[u8],
+        mailbox: Option<&Mailbox>,
+        token: u64,
+    ) -> PyResult<Self> {
+        let (sender, events) = mpsc::channel();
+        let mailbox = mailbox.cloned();
+        let sink = move |event| {
+            if let (Ok(()), Some(mailbox)) = (sender.send(event), &mailbox) {
+                mailbox.post(token);
+            }
+        };
+        let operation = operation(path).map_err(|error| raise(py, &error))?;
+        Ok(Self { call: operation.start(input(&handles, json), sink), events: events.into() })
+    }
+
+    /// Blocks until the next event, and runs signal handlers meanwhile.
+    fn wait(&self, py: Python) -> PyResult<Py<PyAny>> {
+        loop {
+            match py.detach(|| lock(&self.events).recv_timeout(SIGNAL_CHECK)) {
+                Ok(event) => return convert(py, event),
+                Err(_) => py.check_signals()?,
+            }
+        }
+    }
+
+    /// The next event, if there is one already.
+    fn poll(&self, py: Python) -> PyResult<Option<Py<PyAny>>> {
+        let event = lock(&self.events).try_recv();
+        event.ok().map(|event| convert(py, event)).transpose()
+    }
+
+    /// Stops the work, unless it is over.
+    fn cancel(&self) {
+        self.call.cancel();
+    }
+}
+
+fn convert(py: Python<'_>, event: Event) -> PyResult<Py<PyAny>> {
+    match event {
+        Event::Done(result) => output(py, result),
+        Event::Ask(question) => Question {
+            callback: question.callback,
+            argument: Py::new(py, Json::new(py, question.argument.as_bytes())?)?,
+            unanswered: Some(question),
+        }
+        .into_py_any(py),
+    }
+}
+
+/// A call's request that one of the user's functions be run.
+#[pyclass(module = "webhooks_cc._native")]
+pub struct Question {
+    #[pyo3(get)]
+    callback: u64,
+    #[pyo3(get)]
+    argument: Py<Json>,
+    unanswered: Option<bridge::Question>,
+}
+
+#[pymethods]
+impl Question {
+    /// Resumes the call with the function's result.
+    fn answer(&mut self, json: &[u8]) {
+        self.reply(Ok(json.into()));
+    }
+
+    /// Tells the call why the function failed.
+    fn fail(&mut self, cause: String) {
+        self.reply(Err(cause));
+    }
+}
+
+impl Question {
+    fn reply(&mut self, answer: Result<Vec<u8>, String>) {
+        if let Some(question) = self.unanswered.take() {
+            question.answer(answer);
+        }
+    }
+}
+
+/// Nothing here can be left half-changed by a panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -8,8 +8,8 @@ use std::{
 use serde::Serialize;
 
 use crate::{
-    BuiltRequest, Callback, CreateEndpointOptions, Endpoint, Error, MockResponse, Request, Response,
-    Result, SendOptions, WaitOptions, WebhooksCC,
+    BuiltRequest, Callback, CreateEndpointOptions, Endpoint, Error, MockResponse, Request,
+    Response, Result, SendOptions, WaitOptions, WebhooksCC,
     process::lock,
     providers::{SignatureCheck, VerifyOptions},
 };
@@ -161,14 +161,16 @@ impl Flow {
             let captured = request.insert(client.requests().wait_for(slug, wait).await?);
             if let Some(mut options) = plan.verify {
                 if let Some(url_of) = plan.signed_url {
-                    let capture = FlowCapture { endpoint: endpoint.clone(), request: captured.clone() };
+                    let capture =
+                        FlowCapture { endpoint: endpoint.clone(), request: captured.clone() };
                     options.url = Some(url_of.call(capture).await?);
                 }
                 options.url.get_or_insert_with(|| endpoint.url.clone());
                 verification = Some(captured.verify_async(&options).await?);
             }
             if let Some(url) = &plan.replay_to {
-                replay_response = Some(client.send_built(BuiltRequest::replay(captured, url)?).await?);
+                replay_response =
+                    Some(client.send_built(BuiltRequest::replay(captured, url)?).await?);
             }
         }
         Ok(FlowResult { endpoint, request, verification, replay_response, cleaned_up: false })

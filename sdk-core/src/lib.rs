@@ -8,6 +8,8 @@ pub mod credentials;
 pub mod email;
 pub mod endpoints;
 mod error;
+#[cfg(feature = "providers")]
+pub mod flow;
 mod host;
 pub mod inspect;
 pub mod json;
@@ -27,6 +29,7 @@ mod send;
 mod settings;
 pub mod stream;
 pub mod teams;
+pub mod testing;
 pub mod time;
 mod transport;
 mod usage;

@@ -24,6 +24,7 @@ pub const BASE_URL_ENV: &str = "WHK_BASE_URL";
 pub const WEBHOOK_URL_ENV: &str = "WHK_WEBHOOK_URL";
 
 /// Everything that the clients made from one set of options share.
+#[derive(Clone)]
 pub(crate) struct Settings {
     pub(crate) base_url: String,
     /// Absent for another server than the hosted one, unless the caller names it.

@@ -44,7 +44,8 @@ impl Drop for TemporaryEndpoint {
         let client = WebhooksCC { api: client.api.with_own_connections() };
         let slug = self.endpoint.slug.clone();
         let deletion = thread::Builder::new().spawn(move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
+            let runtime =
+                tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?;
             let _context = runtime.enter();
             let deletion = tokio::time::timeout(DROP_PATIENCE, client.endpoints().discard(&slug));
             runtime.block_on(deletion).ok()?.ok()
@@ -110,7 +111,8 @@ impl WebhooksCC {
     where
         F: Future<Output = Result<T>>,
     {
-        let CaptureOptions { timeout, poll_interval, count, matcher, predicate, endpoint } = options;
+        let CaptureOptions { timeout, poll_interval, count, matcher, predicate, endpoint } =
+            options;
         let since = Some(Timestamp::default());
         let wait = WaitOptions { timeout, poll_interval, since, matcher, predicate };
         let endpoint = self.temporary_endpoint(endpoint).await?;

@@ -52,6 +52,11 @@ impl Api {
         Self { settings, surface, credentials }
     }
 
+    /// The same client on new connections, for use from another runtime.
+    pub(crate) fn with_own_connections(&self) -> Self {
+        Self { settings: Arc::new(Settings::clone(&self.settings)), ..self.clone() }
+    }
+
     /// Sends a call and parses its answer.
     pub(crate) async fn json<T: DeserializeOwned>(&self, call: Call) -> Result<T> {
         self.unparsed(call).await?.parse()

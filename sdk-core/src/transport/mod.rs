@@ -9,7 +9,7 @@ mod refusal;
 mod retry;
 mod tls;
 
-use std::{error::Error as _, time::Duration};
+use std::{error::Error as _, sync::Arc, time::Duration};
 
 use bytes::{Bytes, BytesMut};
 use reqwest::{Request, Response};
@@ -24,12 +24,15 @@ use crate::{ClientHooks, ClientOptions, Error, ErrorKind, Result};
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Sends requests to any origin. It adds no credential and follows no redirect.
+///
+/// A clone opens connections of its own.
+#[derive(Clone)]
 pub(crate) struct Transport {
     pools: pools::Pools,
     retry: retry::RetryPolicy,
     hooks: ClientHooks,
     pub(crate) timeout: Duration,
-    pub(crate) server_clock: clock::ServerClock,
+    pub(crate) server_clock: Arc<clock::ServerClock>,
 }
 
 impl Transport {
@@ -44,7 +47,7 @@ impl Transport {
             retry: retry::RetryPolicy::new(options.retry.clone().unwrap_or_default()),
             hooks: options.hooks.clone(),
             timeout,
-            server_clock: clock::ServerClock::default(),
+            server_clock: Arc::default(),
         })
     }
 

@@ -24,6 +24,12 @@ pub(super) struct Pools {
     by_route: PerProcess<[OnceLock<Result<Client>>; 3]>,
 }
 
+impl Clone for Pools {
+    fn clone(&self) -> Self {
+        Self { proxy: self.proxy.clone(), trust: self.trust.clone(), by_route: PerProcess::new() }
+    }
+}
+
 impl Pools {
     pub(super) fn new(options: &ClientOptions) -> Result<Self> {
         let proxy = options.proxy.as_ref().map(|url| {

@@ -6,6 +6,7 @@ const MAX_BACKOFF: Duration = Duration::from_secs(30);
 /// A longer pause is the caller's decision; the error carries it.
 const MAX_RETRY_AFTER: Duration = Duration::from_secs(120);
 
+#[derive(Clone)]
 pub(super) struct RetryPolicy {
     max_attempts: u32,
     backoff: Duration,

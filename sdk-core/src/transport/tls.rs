@@ -8,6 +8,7 @@ use rustls::{
 use crate::{Error, ErrorKind, Host, Result, settings::variable};
 
 /// The certificate authorities that a client trusts besides the system's.
+#[derive(Clone)]
 pub(super) struct Trust {
     extra: RootCertStore,
 }

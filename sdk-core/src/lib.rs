@@ -5,6 +5,7 @@ mod callback;
 mod client;
 mod connection;
 pub mod credentials;
+mod description;
 pub mod email;
 pub mod endpoints;
 mod error;
@@ -39,6 +40,7 @@ mod wire;
 pub use callback::Callback;
 pub use client::WebhooksCC;
 pub use connection::PendingConnection;
+pub use description::describe;
 pub use endpoints::{
     CreateEndpointOptions, Endpoint, ListEndpointsOptions, PreviewResponseOptions,
     UpdateEndpointOptions,

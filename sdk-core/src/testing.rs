@@ -121,7 +121,9 @@ impl WebhooksCC {
             self.requests().wait_for_all(&endpoint.slug, count.unwrap_or(1), wait).await
         };
         let captured = captured.await;
-        let deleted = endpoint.delete().await;
-        captured.and_then(|captured| deleted.map(|()| captured))
+        if let Err(error) = endpoint.delete().await {
+            tracing::warn!(%error, "a temporary endpoint could not be deleted");
+        }
+        captured
     }
 }

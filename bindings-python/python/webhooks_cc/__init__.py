@@ -114,6 +114,7 @@ if TYPE_CHECKING:
         SandboxEndpoints,
         SandboxRequests,
     )
+    from webhooks_cc.testing import capture_during
 
 __all__ = [
     "AGENT_FILE_ENV",
@@ -206,6 +207,7 @@ __all__ = [
     "WebhooksCCError",
     "__version__",
     "agent_credentials_path",
+    "capture_during",
     "normalize_issuer",
     "parse_duration",
 ]
@@ -229,6 +231,7 @@ _EXPORTS: dict[str, list[str]] = {
         "AsyncSandboxRequests",
         "AsyncPendingConnection",
     ],
+    "aio.testing": [],
     "client": [
         "DEFAULT_BASE_URL",
         "DEFAULT_WEBHOOK_URL",
@@ -312,6 +315,7 @@ _EXPORTS: dict[str, list[str]] = {
         "SortOrder",
     ],
     "sandbox": ["SandboxClient", "SandboxEndpoints", "SandboxRequests", "PendingConnection"],
+    "testing": ["capture_during"],
 }
 
 if not TYPE_CHECKING:

@@ -361,6 +361,10 @@ class WebhooksCC(Object):
         """Tells how much of the account's quota is spent."""
         return call("WebhooksCC.usage", self, into=UsageInfo)
 
+    def describe(self) -> dict[str, Any]:
+        """Describes every operation of this client and its parameters, by namespace."""
+        return run("WebhooksCC.describe", self)
+
     def close(self) -> None:
         """Closes idle connections. A later call opens new ones."""
         run("WebhooksCC.close", self)
@@ -508,6 +512,10 @@ class Endpoints(Namespace):
         return call(
             "WebhooksCC.endpoints.previewResponse", self, slug, given(options), into=ResponsePreview
         )
+
+    def discard(self, slug: str) -> None:
+        """Deletes an endpoint unless it is gone already."""
+        call("WebhooksCC.endpoints.discard", self, slug)
 
 
 class Requests(Namespace):

@@ -1,6 +1,7 @@
 //! The account client and the ways to get one.
 
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use webhooks_cc::{
     ClientOptions, ErrorHookInfo, PendingConnection, RequestHookInfo, ResponseHookInfo,
     SandboxClient, Secret, TokenRequest, UsageInfo, WebhooksCC,
@@ -131,6 +132,11 @@ table! {
         /// Tells how much of the account's quota is spent.
         async fn "WebhooksCC.usage"(this: Handle<WebhooksCC>) -> UsageInfo {
             this.usage().await
+        }
+
+        /// Describes every operation of this client and its parameters, by namespace.
+        fn "WebhooksCC.describe"(this: Handle<WebhooksCC>) -> Map<String, Value> {
+            Ok(this.describe())
         }
 
         /// Closes idle connections. A later call opens new ones.

@@ -10,6 +10,7 @@ mod endpoints;
 mod requests;
 mod sandbox;
 mod teams;
+mod testing;
 mod waits;
 
 use crate::row::Area;
@@ -23,6 +24,7 @@ pub(crate) const AREAS: &[Area] = &[
     requests::AREA,
     waits::AREA,
     teams::AREA,
+    testing::AREA,
     agent::AREA,
     credentials::AREA,
     durations::AREA,

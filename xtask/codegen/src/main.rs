@@ -1,5 +1,6 @@
 //! `cargo xtask gen`: renders each language's typed API from the bridge's table.
 
+mod description;
 mod model;
 mod python;
 mod render;
@@ -13,7 +14,8 @@ use crate::{model::Api, render::File};
 
 type Generator = fn(&Api) -> Result<Vec<File>>;
 
-const LANGUAGES: &[(&str, Generator)] = &[("python", python::generate)];
+const LANGUAGES: &[(&str, Generator)] =
+    &[("description", description::generate), ("python", python::generate)];
 
 /// Renders each language's typed API from the bridge's table.
 #[derive(Parser)]

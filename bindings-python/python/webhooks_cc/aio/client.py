@@ -344,6 +344,10 @@ class AsyncWebhooksCC(Object):
         """Tells how much of the account's quota is spent."""
         return await call("WebhooksCC.usage", self, into=UsageInfo)
 
+    def describe(self) -> dict[str, Any]:
+        """Describes every operation of this client and its parameters, by namespace."""
+        return run("WebhooksCC.describe", self)
+
     async def close(self) -> None:
         """Closes idle connections. A later call opens new ones."""
         run("WebhooksCC.close", self)
@@ -491,6 +495,10 @@ class AsyncEndpoints(Namespace):
         return await call(
             "WebhooksCC.endpoints.previewResponse", self, slug, given(options), into=ResponsePreview
         )
+
+    async def discard(self, slug: str) -> None:
+        """Deletes an endpoint unless it is gone already."""
+        await call("WebhooksCC.endpoints.discard", self, slug)
 
 
 class AsyncRequests(Namespace):

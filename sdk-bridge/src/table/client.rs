@@ -108,6 +108,7 @@ table! {
         /// Asks the owner of `email` to connect this agent to their account. Show them the link
         /// and the code, then wait.
         #[python_omit = "api_key get_access_token"]
+        #[node_in_options = "email"]
         async fn "WebhooksCC.connect"(email: String, options: Options) -> Handle<PendingConnection> {
             WebhooksCC::connect(email).options(options.into()).await
         }

@@ -51,6 +51,7 @@ table! {
         }
 
         /// Finds captures in any of the account's endpoints.
+        #[node_result = "SearchResult[]"]
         async fn "WebhooksCC.requests.search"(
             this: Handle<WebhooksCC>,
             options: SearchOptions,

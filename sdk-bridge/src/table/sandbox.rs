@@ -41,6 +41,7 @@ table! {
         ///
         /// The endpoints move to their account only if this process made the registration, which
         /// the result tells. Calling it again gives a new code.
+        #[node_in_options = "email"]
         async fn "SandboxClient.claim"(this: Handle<SandboxClient>, email: String) -> ClaimAttempt {
             this.claim(&email).await
         }
@@ -116,6 +117,7 @@ table! {
 
         /// Returns the oldest `count` captures that match, oldest first. `count` is at most 25.
         #[python_keywords = "count"]
+        #[node_in_options = "count"]
         async fn "SandboxClient.requests.waitForAll"(
             this: Handle<SandboxClient>,
             slug: String,

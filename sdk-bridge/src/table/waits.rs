@@ -56,6 +56,7 @@ table! {
 
         /// Returns the oldest `count` captures that match, oldest first.
         #[python_keywords = "count"]
+        #[node_in_options = "count"]
         async fn "WebhooksCC.requests.waitForAll"(
             this: Handle<WebhooksCC>,
             slug: String,
@@ -86,11 +87,13 @@ table! {
 
         /// Takes the oldest `count` captures that match and that no earlier wait took.
         #[python_keywords = "count"]
+        #[node_in_options = "count"]
         async fn "Watch.waitForAll"(this: Handle<Watch>, count: u32, options: Wait) -> Vec<Request> {
             this.wait_for_all(count, options.into()).await
         }
 
         /// Iterates over every capture from now on, or from `since`, as it arrives.
+        #[node_ends_on_abort = "true"]
         async fn "WebhooksCC.requests.subscribe"(
             this: Handle<WebhooksCC>,
             slug: String,

@@ -2,6 +2,7 @@
 
 mod description;
 mod model;
+mod node;
 mod python;
 mod render;
 

@@ -1,0 +1,116 @@
+//! Calling the rows of the bridge's table.
+
+use napi::{
+    Result,
+    bindgen_prelude::{Either, External, Function, Unknown},
+    threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking,
+};
+use napi_derive::napi;
+use webhooks_cc::{Error, ErrorKind};
+use webhooks_cc_bridge::{AnyHandle, Call, Event, Input, Output, Question, operation};
+
+use crate::{Code, record, throw};
+
+/// JSON text, or an object that stays in Rust.
+type Value = Either<String, External<AnyHandle>>;
+
+/// Runs a row that is not `async`.
+#[napi(catch_unwind)]
+pub fn run(path: String, handles: Vec<&External<AnyHandle>>, json: String) -> Result<Value, Code> {
+    operation(&path).and_then(|row| row.run(input(&handles, json))).map(value).map_err(throw)
+}
+
+/// Starts a row. The event loop stays alive until `listener` has had the last notice.
+#[napi(catch_unwind)]
+pub fn start(
+    path: String,
+    handles: Vec<&External<AnyHandle>>,
+    json: String,
+    listener: Function<Unknown<'static>, ()>,
+) -> Result<External<Running>, Code> {
+    let row = operation(&path).map_err(throw)?;
+    let listener = listener
+        .build_threadsafe_function::<Event>()
+        .build_callback(|context| Ok(Notice::from(context.value)))
+        .map_err(|error| throw(Error::new(ErrorKind::Internal, error.to_string())))?;
+    let call = row.start(input(&handles, json), move |event| {
+        // This fails only once the worker that made the call has ended.
+        listener.call(event, NonBlocking);
+    });
+    Ok(External::new(Running(call)))
+}
+
+/// Stops a call.
+#[napi(catch_unwind)]
+pub fn cancel(call: &External<Running>) {
+    call.0.cancel();
+}
+
+/// Resumes a call with a function's result as JSON, or with the text of its failure.
+#[napi(catch_unwind)]
+pub fn answer(question: &mut External<Option<Question>>, succeeded: bool, text: String) {
+    if let Some(question) = question.take() {
+        question.answer(if succeeded { Ok(text.into_bytes()) } else { Err(text) });
+    }
+}
+
+/// A call in flight. Node drops it when a worker is terminated, which stops the work.
+pub struct Running(Call);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
+
+/// One event of a call. Exactly one member is set.
+#[derive(Default)]
+#[napi(object, object_from_js = false)]
+pub struct Notice {
+    /// The call succeeded.
+    pub value: Option<Either<String, External<AnyHandle>>>,
+    /// The call failed with this error record.
+    pub failure: Option<String>,
+    /// The call needs a function run.
+    pub ask: Option<Ask>,
+}
+
+/// A request to run one of the user's functions.
+#[napi(object, object_from_js = false)]
+pub struct Ask {
+    /// The number that stands for the function.
+    pub callback: f64,
+    /// Its argument as JSON.
+    pub argument: String,
+    /// What to pass to [`answer`].
+    pub question: External<Option<Question>>,
+}
+
+impl From<Event> for Notice {
+    fn from(event: Event) -> Self {
+        match event {
+            Event::Done(Ok(output)) => Self { value: Some(value(output)), ..Self::default() },
+            Event::Done(Err(error)) => Self { failure: Some(record(&error)), ..Self::default() },
+            Event::Ask(mut question) => {
+                let ask = Ask {
+                    callback: question.callback as f64,
+                    argument: std::mem::take(&mut question.argument),
+                    question: External::new(Some(question)),
+                };
+                Self { ask: Some(ask), ..Self::default() }
+            }
+        }
+    }
+}
+
+fn input(handles: &[&External<AnyHandle>], json: String) -> Input {
+    let handles = handles.iter().map(|handle| AnyHandle::clone(handle)).collect();
+    Input { handles, json: json.into_bytes() }
+}
+
+fn value(output: Output) -> Value {
+    match output {
+        Output::Json(json) => Either::A(String::from_utf8_lossy(&json).into_owned()),
+        Output::Handle(handle) => Either::B(External::new(handle)),
+    }
+}

@@ -1,0 +1,31 @@
+//! The native library of `@webhooks-cc/sdk`. `src/bridge/native.ts` declares what it exports.
+
+mod call;
+
+use napi_derive::napi;
+use webhooks_cc::{Error, Host, Timestamp};
+
+/// The `code` of a thrown error.
+type Code = &'static str;
+
+/// Tells the core that its host is Node.
+#[napi(catch_unwind)]
+pub fn install() {
+    Host::Node.install();
+}
+
+/// The time in epoch milliseconds, by a clock that a test's fake timers do not replace.
+#[napi(catch_unwind)]
+pub fn now() -> f64 {
+    Timestamp::now().as_millis() as f64
+}
+
+/// The JSON from which TypeScript builds the right `Error` subclass.
+fn record(error: &Error) -> String {
+    serde_json::to_string(error).expect("an error record holds only JSON values")
+}
+
+/// What to throw so that `direct` in `src/bridge/call.ts` turns it into that subclass.
+fn throw(error: Error) -> napi::Error<Code> {
+    napi::Error::new("WHK_FAILURE", record(&error))
+}

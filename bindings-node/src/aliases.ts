@@ -1,0 +1,42 @@
+// The official SDK's names for types, where they are narrower than ours or named differently.
+
+import type {
+  ClaimPoll,
+  ClaimStatus,
+  Claimed,
+  EmailCapture,
+  PageOptions,
+  Request,
+  SearchOptions,
+  WaitOptions,
+} from "./generated/types.js";
+
+/** A capture that a search found. */
+export type SearchResult = Request & { slug: string };
+
+/** A captured mail, with its parsed message. */
+export type EmailRequest = Request & { kind: "email"; email: EmailCapture };
+
+/** The answer to one poll of a claim. Checking `status` reveals the credentials. */
+export type ClaimPollResult = ClaimPoll &
+  ({ status: Exclude<ClaimStatus, "claimed"> } | ({ status: "claimed" } & Claimed));
+
+/** One page of a list. */
+export interface PaginatedResult<T> {
+  items: T[];
+  /** What reads the next page; absent on the last. */
+  cursor?: string;
+  hasMore: boolean;
+}
+
+/** The options of `requests.listPaginated`. */
+export type ListPaginatedRequestsOptions = PageOptions;
+
+/** The options of `requests.search` and `requests.count`. */
+export type SearchFilters = SearchOptions;
+
+/** The options of `requests.waitFor`. */
+export type WaitForOptions = WaitOptions;
+
+/** The options of `requests.waitForAll`. */
+export type WaitForAllOptions = WaitOptions & { count: number };

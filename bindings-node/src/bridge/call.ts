@@ -1,0 +1,128 @@
+// Calling a row of the bridge's table: arguments, cancellation, questions and errors.
+
+import { type ErrorRecord, toError } from "./failure.js";
+import { type Ask, type External, type Notice, type Value, native } from "./native.js";
+import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
+import { Callback } from "./values.js";
+
+/** What every call that waits accepts. */
+export interface CallOptions {
+  /** Stops the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
+
+/** The signal among a call's options. The official SDK puts a proof of work's under `solve`. */
+export function signalOf(options?: CallOptions & { solve?: CallOptions }): AbortSignal | undefined {
+  const [outer, inner] = [options?.signal, options?.solve?.signal];
+  return outer && inner ? AbortSignal.any([outer, inner]) : (outer ?? inner);
+}
+
+let lastFunctionKey = 0;
+
+class Arguments {
+  readonly externals: External<"object">[] = [];
+  readonly functions = new Map<number, HostFunction>();
+  readonly json: string;
+
+  constructor(holders: Holder[], values: unknown[]) {
+    for (const handle of holders.map(handleOf)) {
+      this.externals.push(handle.external);
+      handle.functions.forEach((run, key) => this.functions.set(key, run));
+    }
+    this.json = JSON.stringify(values, (key, value) => this.#replace(key, value));
+  }
+
+  #replace(key: string, value: unknown): unknown {
+    // UTF-8 has no lone surrogates; `fetch` and `TextEncoder` replace them in the same way.
+    if (typeof value === "string") return value.toWellFormed();
+    // JSON would make it null, which means the default.
+    if (typeof value === "number" && !Number.isFinite(value)) {
+      const place = /^\d+$/.test(key) ? "argument" : key;
+      throw new RangeError(`Invalid ${place}: expected a finite number, but got ${value}`);
+    }
+    if (value instanceof Callback) {
+      this.functions.set(++lastFunctionKey, value.run);
+      return lastFunctionKey;
+    }
+    return key === "signal" && value instanceof AbortSignal ? undefined : value;
+  }
+
+  result<T>(value: Value): T {
+    if (typeof value !== "string") return new Handle(value, this.functions) as T;
+    try {
+      return JSON.parse(value);
+    } catch {
+      // Pages are passed on unread. The parser's own message would quote the text.
+      throw toError({
+        kind: "invalid_response",
+        code: "invalid_response",
+        message: "Unexpected answer from the server: not JSON",
+        hint: "Check that the base URL names a webhooks.cc server",
+      });
+    }
+  }
+}
+
+/** Runs a function of the native library, and throws its failure as the right `Error` subclass. */
+export function direct<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    throw code === "WHK_FAILURE" ? toError(JSON.parse(message)) : error;
+  }
+}
+
+/** Runs a row that is not async. */
+export function run<T>(path: string, holders: Holder[], values: unknown[]): T {
+  const input = new Arguments(holders, values);
+  return input.result(direct(() => native.run(path, input.externals, input.json)));
+}
+
+/** Starts a row at once, and waits for its end. */
+export async function call<T>(
+  path: string,
+  holders: Holder[],
+  values: unknown[],
+  signal?: AbortSignal,
+): Promise<T> {
+  signal?.throwIfAborted();
+  const input = new Arguments(holders, values);
+  const exceptions: unknown[] = [];
+
+  async function answer({ callback, argument, question }: Ask): Promise<void> {
+    try {
+      const result = await input.functions.get(callback)?.(JSON.parse(argument));
+      native.answer(question, true, JSON.stringify(result ?? null));
+    } catch (error) {
+      exceptions.push(error);
+      const text = (error as Error | undefined)?.message ?? error;
+      native.answer(question, false, typeof text === "string" ? text : "it threw");
+    }
+  }
+
+  const { value, failure } = await new Promise<Notice>((resolve, reject) => {
+    // The listener keeps `running` reachable; collecting it would cancel the call.
+    const abort = () => {
+      native.cancel(running);
+      reject(signal?.reason);
+    };
+    const listener = (notice: Notice) => {
+      if (notice.ask) {
+        if (!signal?.aborted) void answer(notice.ask);
+      } else {
+        signal?.removeEventListener("abort", abort);
+        resolve(notice);
+      }
+    };
+    const running = direct(() => native.start(path, input.externals, input.json, listener));
+    signal?.addEventListener("abort", abort, { once: true });
+  });
+  if (value !== undefined) return input.result(value);
+
+  // Built here, not in the listener, so that its stack shows who awaited the call.
+  const record: ErrorRecord = JSON.parse(failure as string);
+  if (exceptions.length === 0) throw toError(record);
+  const cause = exceptions.at(-1);
+  throw record.code === "callback_failed" ? cause : toError(record, { cause });
+}

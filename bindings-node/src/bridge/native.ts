@@ -1,0 +1,52 @@
+// Loads the native library. `native/` in this package's source defines what it exports.
+
+/** An object that stays in Rust. */
+export type External<Kind extends string> = { readonly __external: Kind };
+
+/** JSON text, or a new object. */
+export type Value = string | External<"object">;
+
+/** A request to run one of the user's functions. */
+export interface Ask {
+  callback: number;
+  argument: string;
+  question: External<"question">;
+}
+
+/** One event of a call: any number with `ask`, then one with `value` or `failure`. */
+export interface Notice {
+  ask?: Ask;
+  value?: Value;
+  failure?: string;
+}
+
+/** The library's functions. A file that adds one in `native/` declares it by merging. */
+export interface Native {
+  install(): void;
+  now(): number;
+  run(path: string, handles: External<"object">[], json: string): Value;
+  start(
+    path: string,
+    handles: External<"object">[],
+    json: string,
+    listener: (notice: Notice) => void,
+  ): External<"call">;
+  cancel(call: External<"call">): void;
+  answer(question: External<"question">, succeeded: boolean, text: string): void;
+}
+
+function load(): Native {
+  const platform = `${process.platform}-${process.arch}`;
+  try {
+    return require(`../${platform}.node`);
+  } catch (cause) {
+    const message =
+      `@webhooks-cc/sdk has no native library that loads on ${platform}. Install the tarball ` +
+      "built for this platform, or install from the git repository with Rust (https://rustup.rs) " +
+      "on the PATH. In a bundler, mark the package as external.";
+    throw Object.assign(new Error(message, { cause }), { code: "unsupported_platform" });
+  }
+}
+
+export const native = load();
+native.install();

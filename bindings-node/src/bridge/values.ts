@@ -1,0 +1,85 @@
+// The few values whose form in JavaScript is not their form in the bridge's JSON.
+
+import { isAnyArrayBuffer, isDate } from "node:util/types";
+
+import type { HostFunction } from "./resource.js";
+
+/** Changes a value that is neither null nor undefined. */
+export type Convert = (value: never) => unknown;
+
+/** A user's function among a call's arguments. */
+export class Callback {
+  constructor(readonly run: HostFunction) {}
+}
+
+/** Converts a value, if there is one. */
+export function convert<T>(value: unknown, change: Convert): T {
+  return (value == null ? value : change(value as never)) as T;
+}
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** A copy with some fields converted. A value of the wrong type is left for the core to refuse. */
+export function withFields(value: unknown, changes: Record<string, Convert>): unknown {
+  if (!isObject(value)) return value;
+  const copy = { ...value };
+  for (const name in changes) {
+    if (value[name] != null) copy[name] = changes[name](value[name] as never);
+  }
+  return copy;
+}
+
+export function each(change: Convert): Convert {
+  return (list: unknown) =>
+    Array.isArray(list) ? list.map((item) => convert(item, change)) : list;
+}
+
+export function eachValue(change: Convert): Convert {
+  return (map: unknown) =>
+    isObject(map)
+      ? Object.fromEntries(Object.entries(map).map(([key, item]) => [key, convert(item, change)]))
+      : map;
+}
+
+const unchanged = (value: unknown) => value;
+
+/** For the result of an observer, which may be anything. */
+export const ignore = (): null => null;
+
+/** `read` converts the function's argument, and `write` its result. */
+export function writeFunction(changes: { read?: Convert; write?: Convert }): Convert {
+  const { read = unchanged, write = unchanged } = changes;
+  return (run: unknown) => {
+    if (typeof run !== "function") {
+      throw new TypeError(`Expected a function, but got a value of type ${typeof run}`);
+    }
+    return new Callback(async (argument) => write((await run(convert(argument, read))) as never));
+  };
+}
+
+/** A view of the same memory, or undefined if the value is not binary. */
+export function asBuffer(value: unknown): Uint8Array | undefined {
+  if (isAnyArrayBuffer(value)) return Buffer.from(value);
+  if (!ArrayBuffer.isView(value)) return undefined;
+  return Buffer.from(value.buffer, value.byteOffset, value.byteLength);
+}
+
+export function writeBytes(value: unknown): string {
+  const bytes = typeof value === "string" ? Buffer.from(value) : asBuffer(value);
+  if (!bytes)
+    throw new TypeError(`Expected bytes or text, but got a value of type ${typeof value}`);
+  return (bytes as Buffer).toString("base64");
+}
+
+export const readBytes = (base64: string): Uint8Array => Buffer.from(base64, "base64");
+
+export const readDate = (iso: string): Date => new Date(iso);
+
+export const writeMoment = (value: unknown): unknown => (isDate(value) ? value.getTime() : value);
+
+/** `Headers`, `Map` and `URLSearchParams` keep their entries where JSON does not look. */
+export function writeMap(value: object): unknown {
+  const hasEntries = isObject(value) && Symbol.iterator in value;
+  return hasEntries ? Object.fromEntries(value as Iterable<[string, unknown]>) : value;
+}

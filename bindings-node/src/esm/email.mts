@@ -1,0 +1,2 @@
+// Both module systems load the CommonJS build, so there is one of each class.
+export * from "../email.js";

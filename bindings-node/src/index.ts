@@ -1,0 +1,9 @@
+export * from "./errors.js";
+export * from "./generated/index.js";
+export { matchAll, matchAny } from "./values/matcher.js";
+
+export type * from "./aliases.js";
+export type { CallOptions } from "./bridge/call.js";
+export type { Cursor } from "./bridge/cursor.js";
+export type { SolveOptions } from "./values/agent-options.js";
+export type { Matcher, Predicate } from "./values/matcher.js";

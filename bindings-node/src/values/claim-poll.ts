@@ -1,0 +1,9 @@
+import type { ClaimPoll, Claimed } from "../generated/types.js";
+
+/** After an approval, the credentials are also members of the poll itself. */
+export type ClaimPollExtras = Partial<Claimed>;
+
+export function adjustClaimPoll(value: unknown): ClaimPoll {
+  const poll = value as ClaimPoll;
+  return { ...poll, ...poll.claimed };
+}

@@ -1,0 +1,64 @@
+//! The npm package. Its `package.json` is in the root, where npm looks in a git repository.
+
+use std::{
+    env::consts::{DLL_PREFIX, DLL_SUFFIX},
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::Result;
+
+use super::Language;
+use crate::shell::{Run, artifact, command};
+
+pub const LANGUAGE: Language = Language { name: "node", test, lint, dist };
+
+fn test() -> Result<()> {
+    build("debug")?;
+    let files = fs::read_dir("bindings-node/test")?.flatten().map(|entry| entry.path());
+    let tests = files.filter(|path| path.to_string_lossy().ends_with(".test.mjs"));
+    command("node --test --test-reporter=spec --test-concurrency=2").args(tests).run()
+}
+
+fn lint() -> Result<()> {
+    build("debug")?;
+    npm("run --silent lint").run()
+}
+
+fn dist(folder: &Path) -> Result<()> {
+    build("release")?;
+    npm("pack --ignore-scripts --pack-destination")
+        .arg(folder)
+        .env(LIBRARY, library("release"))
+        .run()
+}
+
+/// Names the library for the package's build script, which would otherwise compile its own.
+const LIBRARY: &str = "WHK_NODE_LIBRARY";
+
+fn library(profile: &str) -> PathBuf {
+    artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"))
+}
+
+/// Fills `bindings-node/dist`.
+fn build(profile: &str) -> Result<()> {
+    install()?;
+    let release = (profile == "release").then_some("--release");
+    command("cargo build --workspace --locked --lib").args(release).run()?;
+    command("node bindings-node/scripts/build.mjs").env(LIBRARY, library(profile)).run()
+}
+
+/// Installs the development tools, unless the lock file is unchanged since the last time.
+fn install() -> Result<()> {
+    let stamp = "node_modules/.installed-lock.json";
+    if fs::read(stamp).ok() != Some(fs::read("package-lock.json")?) {
+        npm("ci --ignore-scripts --no-audit --no-fund").run()?;
+        fs::copy("package-lock.json", stamp)?;
+    }
+    Ok(())
+}
+
+fn npm(arguments: &str) -> Command {
+    command(&format!("{} {arguments}", if cfg!(windows) { "npm.cmd" } else { "npm" }))
+}

@@ -25,7 +25,7 @@ export const MAX_POW_WORK_BITS = 26;
 
 /** Reads the server's metadata: the ways in, and where they are. */
 export async function discoverAgentAuth(options?: AgentOptions): Promise<AgentAuthDiscovery> {
-  return await call("agent.discover", [], [convert(options, writeAgentOptions)], signalOf(options));
+  return call("agent.discover", [], [convert(options, writeAgentOptions)], signalOf(options));
 }
 
 /** Finds the challenge's nonces, on all cores. */
@@ -33,7 +33,7 @@ export async function solveChallenge(
   challenge: Challenge,
   options?: CallOptions,
 ): Promise<string[]> {
-  return await call("agent.solveChallenge", [], [challenge], signalOf(options));
+  return call("agent.solveChallenge", [], [challenge], signalOf(options));
 }
 
 /** Registers for the account of `email`, whose owner must then approve. */

@@ -12,7 +12,7 @@ import {
 import { adjustAgentOptions } from "../values/agent-options.js";
 import { adjustClaimPoll } from "../values/claim-poll.js";
 import { adjustClientOptions } from "../values/client-options.js";
-import { readError, writeError } from "../values/error.js";
+import { readError } from "../values/error.js";
 import { splitMatch, writeMatcher } from "../values/matcher.js";
 import { adjustSubscribeOptions } from "../values/subscribe-options.js";
 
@@ -44,6 +44,15 @@ export function writeRequest(value: never): unknown {
 
 export function writeEmailCapture(value: never): unknown {
   return withFields(value, { auth: writeMap, spam: writeMap, smtp: writeMap, truncated: writeMap });
+}
+
+export function writeEndpoint(value: never): unknown {
+  return withFields(value, {
+    createdAt: writeMoment,
+    expiresAt: writeMoment,
+    mockResponse: writeMockResponse,
+    responseRules: each(writeResponseRule),
+  });
 }
 
 export function readServiceAuthRegistration(value: never): unknown {
@@ -80,10 +89,6 @@ export function writeClientHooks(value: never): unknown {
 
 export function readErrorHookInfo(value: never): unknown {
   return withFields(value, { error: readError });
-}
-
-export function writeErrorHookInfo(value: never): unknown {
-  return withFields(value, { error: writeError });
 }
 
 export function writeSandboxListOptions(value: never): unknown {
@@ -132,6 +137,15 @@ export function writeSubscribeOptions(value: never): unknown {
     since: writeMoment,
     onReconnect: writeFunction({ write: ignore }),
     calledAt: writeMoment,
+  });
+}
+
+export function writeCaptureOptions(value: never): unknown {
+  return withFields(splitMatch(value), {
+    match: writeMatcher,
+    mockResponse: writeMockResponse,
+    responseRules: each(writeResponseRule),
+    predicate: writeFunction({ write: Boolean }),
   });
 }
 

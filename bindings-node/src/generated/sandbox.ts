@@ -95,17 +95,17 @@ export class SandboxClient extends Resource {
   readonly endpoints = {
     /** Creates a capture URL. */
     create: async (options?: CallOptions): Promise<SandboxEndpoint> => {
-      return await call("SandboxClient.endpoints.create", [this], [], signalOf(options));
+      return call("SandboxClient.endpoints.create", [this], [], signalOf(options));
     },
 
     /** Lists the live endpoints, newest first. */
     list: async (options?: CallOptions): Promise<SandboxEndpoint[]> => {
-      return await call("SandboxClient.endpoints.list", [this], [], signalOf(options));
+      return call("SandboxClient.endpoints.list", [this], [], signalOf(options));
     },
 
     /** Reads one endpoint. */
     get: async (slug: string, options?: CallOptions): Promise<SandboxEndpoint> => {
-      return await call("SandboxClient.endpoints.get", [this], [slug], signalOf(options));
+      return call("SandboxClient.endpoints.get", [this], [slug], signalOf(options));
     },
 
     /** Deletes an endpoint and its captures. */
@@ -117,7 +117,7 @@ export class SandboxClient extends Resource {
   readonly requests = {
     /** Lists an endpoint's captures, newest first. */
     list: async (slug: string, options?: SandboxListOptions): Promise<Request[]> => {
-      return await call(
+      return call(
         "SandboxClient.requests.list",
         [this],
         [slug, convert(options, writeSandboxListOptions)],
@@ -127,12 +127,12 @@ export class SandboxClient extends Resource {
 
     /** Reads one capture. */
     get: async (requestId: string, options?: CallOptions): Promise<Request> => {
-      return await call("SandboxClient.requests.get", [this], [requestId], signalOf(options));
+      return call("SandboxClient.requests.get", [this], [requestId], signalOf(options));
     },
 
     /** Returns the oldest capture that matches, waiting for it if need be. */
     waitFor: async (slug: string, options?: WaitOptions): Promise<Request> => {
-      return await call(
+      return call(
         "SandboxClient.requests.waitFor",
         [this],
         [slug, convert(options, writeWaitOptions)],
@@ -145,7 +145,7 @@ export class SandboxClient extends Resource {
       slug: string,
       options: { count: number } & WaitOptions,
     ): Promise<Request[]> => {
-      return await call(
+      return call(
         "SandboxClient.requests.waitForAll",
         [this],
         [slug, options?.count, convert(options, writeWaitOptions)],

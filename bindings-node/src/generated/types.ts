@@ -890,6 +890,30 @@ export interface SubscribeOptions extends CallOptions, SubscribeOptionsExtras {
   onReconnect?: (value: number) => unknown;
 }
 
+/** The endpoint to make for an action, and what to wait for on it. */
+export interface CaptureOptions extends CallOptions {
+  /** How long to wait after the action. Default: 30 s. */
+  timeout?: number | string;
+  /** The pause between polls, where there is no stream. */
+  pollInterval?: number | string;
+  /** How many captures to wait for. Default: 1. */
+  count?: number;
+  /** What a capture must look like. Default: any capture. */
+  match?: Predicate;
+  /** A name of at most 100 characters. */
+  name?: string;
+  /** Whether it expires; after 12 hours unless `expires_in` says otherwise. */
+  ephemeral?: boolean;
+  /** How long it lasts. */
+  expiresIn?: number | string;
+  /** Its answer when no rule matches. */
+  mockResponse?: MockResponse;
+  /** Where a short notice of each capture goes. */
+  notificationUrl?: string;
+  /** Its conditional answers; the first match wins. */
+  responseRules?: readonly ResponseRule[];
+}
+
 /** Which server a step talks to, and how. */
 export interface AgentOptions extends CallOptions, AgentOptionsExtras {
   /** The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then `https://webhooks.cc`. */

@@ -15,8 +15,11 @@ use crate::{model::Api, render::File};
 
 type Generator = fn(&Api) -> Result<Vec<File>>;
 
-const LANGUAGES: &[(&str, Generator)] =
-    &[("description", description::generate), ("python", python::generate)];
+const LANGUAGES: &[(&str, Generator)] = &[
+    ("description", description::generate),
+    ("node", node::generate),
+    ("python", python::generate),
+];
 
 /// Renders each language's typed API from the bridge's table.
 #[derive(Parser)]

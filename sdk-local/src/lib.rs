@@ -1,1 +1,23 @@
 //! A webhooks.cc-compatible server to embed in tests or run on its own.
+
+mod accounts;
+mod agents;
+mod app;
+mod captures;
+mod clients;
+mod clock;
+mod controls;
+mod endpoints;
+mod faults;
+mod http;
+mod keys;
+mod limits;
+mod options;
+mod pages;
+mod server;
+mod store;
+
+pub use agents::ConnectedAgent;
+pub use faults::{Calls, DropPoint, Fault};
+pub use options::LocalServerOptions;
+pub use server::LocalServer;

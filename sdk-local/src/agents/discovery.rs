@@ -1,0 +1,85 @@
+//! The documents from which an agent learns how to get in.
+
+use axum::{Json, extract::State, http::header, response::IntoResponse};
+use serde_json::{Value, json};
+use webhooks_cc::pow::ALGORITHM;
+
+use super::{
+    ACCOUNT_SCOPES, CHALLENGE_PATH, CLAIM_GRANT, CLAIM_PATH, IDENTITY_PATH, JWT_BEARER_GRANT,
+    SANDBOX_SCOPES, sandbox,
+};
+use crate::app::{App, Shared};
+
+pub(super) async fn guide(State(app): Shared) -> impl IntoResponse {
+    let text = include_str!("auth.md").replace("{app}", &app.base_url);
+    ([(header::CONTENT_TYPE, "text/markdown; charset=utf-8")], text)
+}
+
+/// The members that both metadata documents have, followed by `own`.
+fn metadata(app: &App, own: Value) -> Json<Value> {
+    let common = json!({
+        "resource": app.url("/api/"),
+        "authorization_servers": [app.base_url],
+        "scopes_supported": ([&SANDBOX_SCOPES[..], &ACCOUNT_SCOPES].concat()),
+        "bearer_methods_supported": ["header"],
+    });
+    Json(crate::http::merged(common, own))
+}
+
+pub(super) async fn protected_resource(State(app): Shared) -> Json<Value> {
+    let own = json!({
+        "resource_name": "webhooks.cc",
+        "resource_logo_uri": app.url("/icon-512.png"),
+        "resource_documentation": app.url("/auth.md"),
+    });
+    metadata(&app, own)
+}
+
+pub(super) async fn authorization_server(State(app): Shared) -> Json<Value> {
+    let own = json!({
+        "issuer": app.base_url,
+        "token_endpoint": app.url("/api/oauth2/token"),
+        "revocation_endpoint": app.url("/api/oauth2/revoke"),
+        "jwks_uri": app.url("/.well-known/jwks.json"),
+        "authorization_endpoint": app.url("/oauth/authorize"),
+        "registration_endpoint": app.url("/api/oauth2/register"),
+        "response_types_supported": ["code"],
+        "response_modes_supported": ["query"],
+        "grant_types_supported":
+            ["authorization_code", "refresh_token", JWT_BEARER_GRANT, CLAIM_GRANT],
+        "code_challenge_methods_supported": ["S256"],
+        "token_endpoint_auth_methods_supported": ["none"],
+        "revocation_endpoint_auth_methods_supported": ["none"],
+        "client_id_metadata_document_supported": true,
+        "authorization_response_iss_parameter_supported": true,
+        "service_documentation": app.url("/auth.md"),
+        "agent_auth": agent_auth(&app),
+    });
+    metadata(&app, own)
+}
+
+fn agent_auth(app: &App) -> Value {
+    let mut block = json!({
+        "skill": app.url("/auth.md"),
+        "identity_endpoint": app.url(IDENTITY_PATH),
+        "register_uri": app.url(IDENTITY_PATH),
+        "claim_endpoint": app.url(CLAIM_PATH),
+        "claim_uri": app.url(CLAIM_PATH),
+        "events_endpoint": app.url("/api/agent/event/notify"),
+        "events_supported":
+            ["https://schemas.workos.com/events/agent/auth/identity/assertion/revoked"],
+        "identity_types_supported": ["service_auth"],
+    });
+    if !app.options.anonymous_disabled {
+        block["identity_types_supported"] = json!(["anonymous", "service_auth"]);
+        block["anonymous"] = json!({
+            "credential_types_supported": ["access_token"],
+            "proof_of_work": {
+                "challenge_endpoint": app.url(CHALLENGE_PATH),
+                "algorithms_supported": [ALGORITHM],
+            },
+            "sandbox": sandbox::terms(app),
+        });
+    }
+    block
+}

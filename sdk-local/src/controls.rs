@@ -1,0 +1,77 @@
+//! What a test can do to a running server: play the person, move time and break things.
+
+use std::time::Duration;
+
+use webhooks_cc::{Result, Timestamp};
+
+use crate::{
+    Calls, ConnectedAgent, Fault, LocalServer,
+    accounts::{self, Bearer},
+    agents,
+    app::CLOCK_OFFSET,
+    store,
+};
+
+impl LocalServer {
+    /// Approves the claim with this code, as the person it was requested for.
+    ///
+    /// That person's account is created if there is none.
+    pub async fn approve(&self, user_code: &str) -> Result<()> {
+        Ok(agents::approve_code(self.live_app()?, user_code)?)
+    }
+
+    /// Declines the claim with this code, as the person it was requested for.
+    pub async fn decline(&self, user_code: &str) -> Result<()> {
+        Ok(agents::decline_code(self.live_app()?, user_code)?)
+    }
+
+    /// The agents that are connected to any account, newest first.
+    pub fn agents(&self) -> Result<Vec<ConnectedAgent>> {
+        Ok(agents::connected(self.live_app()?, None)?)
+    }
+
+    /// Disconnects an agent, as its person would. Its tokens die and its endpoints stay.
+    pub fn disconnect(&self, registration_id: &str) -> Result<()> {
+        Ok(agents::disconnect(self.live_app()?, None, registration_id)?)
+    }
+
+    /// The API key of the account with this address, which is created if there is none.
+    pub fn api_key_for(&self, email: &str) -> Result<String> {
+        Ok(accounts::issue(self.live_app()?, Bearer::ApiKey, email)?)
+    }
+
+    /// A link that signs a browser in to the account with this address, and to no other.
+    pub fn person_url_for(&self, email: &str) -> Result<String> {
+        Ok(accounts::person_url(self.live_app()?, email)?)
+    }
+
+    /// What the server's clock shows.
+    pub fn now(&self) -> Timestamp {
+        self.app().clock.now()
+    }
+
+    /// Moves the server's clock forward: tokens, codes, endpoints and captures age by `duration`.
+    pub fn advance_clock(&self, duration: Duration) {
+        let Ok(app) = self.live_app() else { return };
+        app.clock.advance(duration);
+        if let Err(error) = app.db().set_setting(CLOCK_OFFSET, app.clock.offset()) {
+            tracing::warn!(%error, "the advanced clock will not survive a restart");
+        }
+        store::sweep(app);
+    }
+
+    /// Makes the next matching calls fail. Faults apply in the order they were injected.
+    pub fn inject_fault(&self, fault: Fault) -> Result<()> {
+        self.app().faults.inject(fault)
+    }
+
+    /// Removes the faults that are still waiting.
+    pub fn clear_faults(&self) {
+        self.app().faults.clear();
+    }
+
+    /// How often each API route has been called.
+    pub fn calls(&self) -> Calls {
+        self.app().faults.calls.lock().clone()
+    }
+}

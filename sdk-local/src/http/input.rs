@@ -1,0 +1,156 @@
+//! Bodies and queries.
+
+use std::{collections::HashMap, convert::Infallible};
+
+use axum::{
+    body::{Body, Bytes},
+    extract::{FromRequest, FromRequestParts, Request},
+    http::{header, request::Parts},
+};
+use futures_util::StreamExt;
+use serde_json::{Map, Value};
+use webhooks_cc::Timestamp;
+
+use super::{Outcome, Refusal};
+
+const MAX_AGENT_BODY: usize = 16 << 10;
+/// How much of an oversized body is read and thrown away, so that its sender gets the refusal
+/// rather than a reset connection.
+const MAX_DISCARDED: usize = 32 << 20;
+/// The last moment that JavaScript's `Date` holds.
+const MAX_TIMESTAMP: f64 = 8.64e15;
+
+/// Reads a whole body of at most `limit` bytes.
+pub(crate) async fn read_body(body: Body, limit: usize) -> Outcome<Bytes> {
+    let mut stream = body.into_data_stream();
+    let (mut chunks, mut size) = (Vec::new(), 0);
+    while size <= MAX_DISCARDED
+        && let Some(chunk) = stream.next().await
+    {
+        let chunk = chunk.map_err(|_| Refusal::plain(400, "The body was cut short"))?;
+        size += chunk.len();
+        if size <= limit {
+            chunks.push(chunk);
+        }
+    }
+    match chunks.as_slice() {
+        _ if size > limit => Err(Refusal::plain(413, format!("The body is over {limit} bytes"))),
+        [whole] => Ok(whole.clone()),
+        parts => Ok(parts.concat().into()),
+    }
+}
+
+/// The members of a JSON object or a form.
+#[derive(Default)]
+pub(crate) struct Fields(pub(crate) Map<String, Value>);
+
+impl Fields {
+    pub(crate) fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    /// A member that is a string.
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.as_str()
+    }
+}
+
+/// The body of an account route: a JSON object, or nothing.
+pub(crate) async fn account_body(body: Body, limit: usize) -> Outcome<Fields> {
+    let bytes = read_body(body, limit).await?;
+    if bytes.is_empty() {
+        return Ok(Fields::default());
+    }
+    match serde_json::from_slice(&bytes) {
+        Ok(Value::Object(members)) => Ok(Fields(members)),
+        Ok(_) => Err(Refusal::plain(400, "Expected JSON object")),
+        Err(_) => Err(Refusal::plain(400, "Invalid JSON")),
+    }
+}
+
+/// The body of an agent route: a JSON object.
+pub(crate) struct AgentBody(pub(crate) Fields);
+
+/// The body of an OAuth route: a form or a JSON object.
+pub(crate) struct TokenBody(pub(crate) Fields);
+
+async fn agent_fields(body: Body, is_form: bool) -> Outcome<Fields> {
+    let bytes = read_body(body, MAX_AGENT_BODY).await.ok().filter(|bytes| !bytes.is_empty());
+    let members = bytes.and_then(|bytes| {
+        if is_form {
+            let pairs = form_urlencoded::parse(&bytes).into_owned();
+            Some(pairs.map(|(name, value)| (name, Value::String(value))).collect())
+        } else {
+            serde_json::from_slice(&bytes).ok()
+        }
+    });
+    let refusal = || Refusal::invalid_request("The body must be a JSON object of at most 16 KiB.");
+    members.map(Fields).ok_or_else(refusal)
+}
+
+impl<S: Sync> FromRequest<S> for AgentBody {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Outcome<Self> {
+        agent_fields(request.into_body(), false).await.map(Self)
+    }
+}
+
+impl<S: Sync> FromRequest<S> for TokenBody {
+    type Rejection = Refusal;
+
+    async fn from_request(request: Request, _: &S) -> Outcome<Self> {
+        let is_form = request.headers().get(header::CONTENT_TYPE).is_some_and(|value| {
+            value.as_bytes().to_ascii_lowercase().starts_with(b"application/x-www-form-urlencoded")
+        });
+        agent_fields(request.into_body(), is_form).await.map(Self)
+    }
+}
+
+/// A query string. The readers take the refusal to give, since each route words its own.
+pub(crate) struct Query(HashMap<String, String>);
+
+impl Query {
+    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    /// A number from `least` to `most`, rounded down.
+    pub(crate) fn number(
+        &self,
+        name: &str,
+        (least, most): (f64, f64),
+        refusal: impl FnOnce() -> Refusal,
+    ) -> Outcome<Option<i64>> {
+        let Some(text) = self.text(name) else { return Ok(None) };
+        let number = text.trim().parse().ok().filter(|number| (least..=most).contains(number));
+        number.map(|number: f64| Some(number as i64)).ok_or_else(refusal)
+    }
+
+    pub(crate) fn time(
+        &self,
+        name: &str,
+        refusal: impl FnOnce() -> Refusal,
+    ) -> Outcome<Option<Timestamp>> {
+        Ok(self.number(name, (0.0, MAX_TIMESTAMP), refusal)?.map(Timestamp::from_millis))
+    }
+
+    /// `limit`: at least 1, and clamped to `most`.
+    pub(crate) fn limit(
+        &self,
+        default: i64,
+        most: i64,
+        refusal: impl FnOnce() -> Refusal,
+    ) -> Outcome<i64> {
+        Ok(self.number("limit", (1.0, f64::MAX), refusal)?.map_or(default, |limit| limit.min(most)))
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Query {
+    type Rejection = Infallible;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
+        let query = parts.uri.query().unwrap_or_default();
+        Ok(Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect()))
+    }
+}

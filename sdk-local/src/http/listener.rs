@@ -1,0 +1,116 @@
+//! Ports and connections.
+
+use std::{
+    io,
+    net::{IpAddr, SocketAddr},
+    sync::Arc,
+    time::{Duration, UNIX_EPOCH},
+};
+
+use axum::{
+    body::Body,
+    extract::Request,
+    http::{HeaderValue, header},
+    response::Response,
+};
+use hyper::{
+    body::Incoming,
+    server::conn::http1,
+    service::{Service, service_fn},
+};
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use tokio::net::{TcpListener, TcpSocket};
+use webhooks_cc::{Error, Result, Timestamp};
+
+use super::Refusal;
+use crate::{app::App, store::Db};
+
+/// A response with this extension is not sent: the connection is closed instead.
+#[derive(Clone)]
+pub(crate) struct HangUp;
+
+/// Opens the port that the option `name` asks for. Left to choose, it prefers the one that the
+/// store last used, because saved credentials and registered webhooks name it.
+pub(crate) fn listen(
+    db: &Db,
+    name: &str,
+    ip: IpAddr,
+    port: Option<u16>,
+) -> Result<(TcpListener, SocketAddr)> {
+    let bound = match port {
+        Some(port @ 1..) => bind(ip, port),
+        _ => {
+            let last = db.setting(name).map_err(Refusal::from)?;
+            bind(ip, last.unwrap_or(0)).or_else(|_| bind(ip, 0))
+        }
+    };
+    let (listener, address) = bound.map_err(|error| {
+        let address = SocketAddr::new(ip, port.unwrap_or(0));
+        Error::invalid_input(format!("Cannot listen on {address}: {error}"))
+            .with_hint(format!("Choose another address or {name}; 0 takes any free port"))
+    })?;
+    db.set_setting(name, address.port()).map_err(Refusal::from)?;
+    Ok((listener, address))
+}
+
+fn bind(ip: IpAddr, port: u16) -> io::Result<(TcpListener, SocketAddr)> {
+    let socket = if ip.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows the option would let two servers share a port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(SocketAddr::new(ip, port))?;
+    let address = socket.local_addr()?;
+    Ok((socket.listen(4096)?, address))
+}
+
+/// Serves the app's router until the runtime stops.
+pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>) {
+    let router = TowerToHyperService::new(app.router());
+    serve(listener, app, move |_, request| {
+        let answer = router.call(request);
+        async move {
+            let Ok(response) = answer.await;
+            response
+        }
+    })
+    .await;
+}
+
+/// Answers each request with `handle`.
+pub(crate) async fn serve<H, F>(listener: TcpListener, app: Arc<App>, handle: H)
+where
+    H: Fn(Arc<App>, Request) -> F + Clone + Send + 'static,
+    F: Future<Output = Response> + Send + 'static,
+{
+    loop {
+        let (socket, _) = match listener.accept().await {
+            Ok(connection) => connection,
+            Err(error) => {
+                // Usually the process is out of file descriptors, and some will be closed soon.
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(50)).await;
+                continue;
+            }
+        };
+        let (app, handle) = (app.clone(), handle.clone());
+        let service = service_fn(move |request: Request<Incoming>| {
+            let answer = handle(app.clone(), request.map(Body::new));
+            let app = app.clone();
+            async move { finish(answer.await, app.clock.now()) }
+        });
+        tokio::spawn(async move {
+            socket.set_nodelay(true)?;
+            let connection = http1::Builder::new().serve_connection(TokioIo::new(socket), service);
+            connection.await.map_err(io::Error::other)
+        });
+    }
+}
+
+fn finish(mut response: Response, now: Timestamp) -> io::Result<Response> {
+    if response.extensions().get::<HangUp>().is_some() {
+        return Err(io::ErrorKind::ConnectionAborted.into());
+    }
+    let date = httpdate::fmt_http_date(UNIX_EPOCH + now.since(Timestamp::default()));
+    let date = HeaderValue::try_from(date).map_err(io::Error::other)?;
+    response.headers_mut().entry(header::DATE).or_insert(date);
+    Ok(response)
+}

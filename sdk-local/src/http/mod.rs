@@ -1,0 +1,13 @@
+//! What every route has in common: listening, reading input and refusing.
+
+mod front_door;
+mod input;
+mod listener;
+mod output;
+mod refusal;
+
+pub(crate) use front_door::front_door;
+pub(crate) use input::{AgentBody, Fields, Query, TokenBody, account_body, read_body};
+pub(crate) use listener::{HangUp, listen, serve, serve_api};
+pub(crate) use output::{JsonText, merged};
+pub(crate) use refusal::{Outcome, Refusal};

@@ -1,0 +1,33 @@
+//! The pages that a person sees. They are static: scripts fetch the rest and insert it as text.
+
+use axum::{http::header, routing::get};
+
+use crate::app::Routes;
+
+const HTML: &str = "text/html; charset=utf-8";
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+/// Path, content type and content.
+const FILES: &[(&str, &str, &str)] = &[
+    ("/", HTML, include_str!("home.html")),
+    ("/agent/claim", HTML, include_str!("claim.html")),
+    ("/assets/claim.js", SCRIPT, include_str!("claim.js")),
+    ("/assets/home.js", SCRIPT, include_str!("home.js")),
+    ("/assets/person.js", SCRIPT, include_str!("person.js")),
+    ("/assets/style.css", "text/css; charset=utf-8", include_str!("style.css")),
+];
+
+/// Nothing inline, nothing from elsewhere, and no frame around the page.
+const POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; \
+                      frame-ancestors 'none'";
+
+pub(crate) fn routes() -> Routes {
+    FILES.iter().fold(Routes::new(), |routes, &(path, content_type, content)| {
+        let headers = [
+            (header::CONTENT_TYPE, content_type),
+            (header::CONTENT_SECURITY_POLICY, POLICY),
+            (header::REFERRER_POLICY, "no-referrer"),
+        ];
+        routes.route(path, get((headers, content)))
+    })
+}

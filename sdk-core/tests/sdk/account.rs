@@ -28,7 +28,8 @@ async fn an_endpoint_answers_by_its_rules_and_its_mock() {
         value: Some("PUT".into()),
         ..Condition::default()
     };
-    let rule = ResponseRule { conditions: vec![condition], response: mock(409, ""), ..Default::default() };
+    let rule =
+        ResponseRule { conditions: vec![condition], response: mock(409, ""), ..Default::default() };
     let options = CreateEndpointOptions {
         mock_response: Some(mock(202, "{{json.n}}")),
         response_rules: Some(vec![rule]),
@@ -44,13 +45,17 @@ async fn an_endpoint_answers_by_its_rules_and_its_mock() {
     let preview = endpoints.preview_response(slug, Default::default()).await.unwrap();
     assert_eq!(preview.rule.unwrap().index, 0);
     let no_rules = PreviewResponseOptions { response_rules: Field::Clear, ..Default::default() };
-    assert_eq!(endpoints.preview_response(slug, no_rules).await.unwrap().response.unwrap().status, 202);
+    assert_eq!(
+        endpoints.preview_response(slug, no_rules).await.unwrap().response.unwrap().status,
+        202
+    );
 
     let no_mock = UpdateEndpointOptions { mock_response: Field::Clear, ..Default::default() };
     let updated = endpoints.update(slug, no_mock).await.unwrap();
     assert_eq!((updated.name.as_deref(), &updated.mock_response), (Some("orders"), &None));
     assert_eq!(updated.response_rules.len(), 1);
-    let invalid = UpdateEndpointOptions { mock_response: mock(42, "").into(), ..Default::default() };
+    let invalid =
+        UpdateEndpointOptions { mock_response: mock(42, "").into(), ..Default::default() };
     assert_eq!(endpoints.update(slug, invalid).await.unwrap_err().kind(), ErrorKind::InvalidInput);
 }
 
@@ -88,12 +93,19 @@ async fn search_count_and_clear() {
     post(&endpoint.url, "new A&B=C").await;
     post(&endpoint.url, "other").await;
 
-    let text = SearchOptions { q: Some("a&b=c".into()), order: Some(SortOrder::Asc), ..Default::default() };
+    let text = SearchOptions {
+        q: Some("a&b=c".into()),
+        order: Some(SortOrder::Asc),
+        ..Default::default()
+    };
     assert_eq!(bodies(&requests.search(text.clone()).await.unwrap()), ["Old a&b=c", "new A&B=C"]);
     let recent = SearchOptions { from: Some("1h".parse().unwrap()), ..text };
     assert_eq!(requests.count(recent).await.unwrap(), 1);
 
-    requests.clear(&endpoint.slug, ClearRequestsOptions { before: Some(HOUR.into()) }).await.unwrap();
+    requests
+        .clear(&endpoint.slug, ClearRequestsOptions { before: Some(HOUR.into()) })
+        .await
+        .unwrap();
     assert_eq!(requests.list(&endpoint.slug, Default::default()).await.unwrap().len(), 2);
     requests.clear(&endpoint.slug, Default::default()).await.unwrap();
     assert_eq!(requests.count(Default::default()).await.unwrap(), 0);
@@ -105,7 +117,8 @@ async fn bodies_come_back_and_replay_byte_for_byte() {
     let world = World::start().await;
     let ((client, source), (_, target)) = (world.endpoint().await, world.endpoint().await);
     let watch = |slug| client.requests().watch(slug, Default::default());
-    let (arrivals, replays) = (watch(&source.slug).await.unwrap(), watch(&target.slug).await.unwrap());
+    let (arrivals, replays) =
+        (watch(&source.slug).await.unwrap(), watch(&target.slug).await.unwrap());
     for body in [&b"{ \"u\": \"a\\/b\",  \"n\": 1.0 }\n"[..], b"\xff\xfe\0"] {
         post(&source.url, body).await;
         let captured = arrivals.wait_for(Default::default()).await.unwrap();
@@ -134,7 +147,10 @@ async fn a_team_shares_an_endpoint_with_whoever_accepts() {
         let listed = client.endpoints().list(of_team("PAYMENTS")).await.unwrap();
         assert_eq!(listed.iter().map(|it| &it.slug).collect::<Vec<_>>(), [&shared.slug]);
     }
-    assert_eq!(owner.endpoints().list(of_team("none")).await.unwrap_err().kind(), ErrorKind::NotFound);
+    assert_eq!(
+        owner.endpoints().list(of_team("none")).await.unwrap_err().kind(),
+        ErrorKind::NotFound
+    );
     owner.teams().unshare(team, &shared.slug).await.unwrap();
     assert_eq!(member.endpoints().get(&shared.slug).await.unwrap_err().kind(), ErrorKind::NotFound);
 }
@@ -142,11 +158,15 @@ async fn a_team_shares_an_endpoint_with_whoever_accepts() {
 #[tokio::test]
 async fn calls_and_answers_as_literal_json() {
     let endpoint = json!({"id": "e", "slug": "s", "createdAt": 5, "fromTeam": {"teamId": "t", "teamName": "T"}});
-    let odd = json!([{"_id": "r", "method": "POST", "headers": [], "size": "big", "receivedAt": 7.9}]);
+    let odd =
+        json!([{"_id": "r", "method": "POST", "headers": [], "size": "big", "receivedAt": 7.9}]);
     let server = Scripted::start([ok(&endpoint), ok(&endpoint), ok(odd)]).await;
     let client = WebhooksCC::with_options(server.options()).unwrap();
 
-    let options = CreateEndpointOptions { mock_response: Some(mock(201, "x")), ..CreateEndpointOptions::named("n") };
+    let options = CreateEndpointOptions {
+        mock_response: Some(mock(201, "x")),
+        ..CreateEndpointOptions::named("n")
+    };
     assert_eq!(client.endpoints().create(options).await.unwrap().from_teams[0].team_name, "T");
     let clear = UpdateEndpointOptions { notification_url: Field::Clear, ..Default::default() };
     client.endpoints().update("s", clear).await.unwrap();
@@ -156,8 +176,14 @@ async fn calls_and_answers_as_literal_json() {
     assert_eq!((request.size, request.received_at.as_millis()), (0, 7));
 
     let seen = server.seen();
-    assert_eq!(seen[0].body, r#"{"name":"n","mockResponse":{"status":201,"body":"x","headers":{}}}"#);
-    assert_eq!((&*seen[1].line, &*seen[1].body), ("PATCH /api/endpoints/s", r#"{"notificationUrl":null}"#));
+    assert_eq!(
+        seen[0].body,
+        r#"{"name":"n","mockResponse":{"status":201,"body":"x","headers":{}}}"#
+    );
+    assert_eq!(
+        (&*seen[1].line, &*seen[1].body),
+        ("PATCH /api/endpoints/s", r#"{"notificationUrl":null}"#)
+    );
     assert_eq!(seen[2].line, "GET /api/endpoints/s/requests?extracts=true&limit=2");
 }
 

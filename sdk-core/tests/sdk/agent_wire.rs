@@ -44,7 +44,10 @@ async fn an_anonymous_registration() {
     let (client, server) = steps([ok(challenge("first")), ok(anonymous())]).await;
     let registration = client.register_anonymous().await.unwrap();
     assert_eq!(registration.assertion_expires.to_string(), "2999-01-02T00:00:00.000Z");
-    assert_eq!((&*registration.sandbox.status, registration.sandbox.max_requests), ("available", 100));
+    assert_eq!(
+        (&*registration.sandbox.status, registration.sandbox.max_requests),
+        ("available", 100)
+    );
 
     let seen = server.seen();
     assert_eq!(seen[0].line, "POST /api/agent/identity/challenge");
@@ -52,7 +55,10 @@ async fn an_anonymous_registration() {
     assert!(!seen[1].head.contains("authorization"));
     let nonces = seen[1].json()["proof_of_work"]["nonces"].clone();
     let proof = json!({"challenge": "first", "nonces": [nonces[0], nonces[1]]});
-    assert_eq!(seen[1].json(), json!({"type": "anonymous", "client_name": "wire", "proof_of_work": proof}));
+    assert_eq!(
+        seen[1].json(),
+        json!({"type": "anonymous", "client_name": "wire", "proof_of_work": proof})
+    );
     assert!((0..2).all(|i| is_solution("first", i, nonces[i as usize].as_str().unwrap(), 5)));
 }
 
@@ -91,16 +97,21 @@ async fn the_claim_ceremony() {
     assert_eq!(registration.claim.interval.0, Duration::from_secs(5));
     let attempt = client.start_claim(&registration.claim_token, None).await.unwrap();
     assert_eq!((&*attempt.user_code, &*attempt.registration_id), ("012345", "reg"));
-    let claimed = client.wait_for_claim(&registration.claim_token, Default::default()).await.unwrap();
+    let claimed =
+        client.wait_for_claim(&registration.claim_token, Default::default()).await.unwrap();
     assert!((3500..=3600).contains(&claimed.token.expires_at.0.since(Timestamp::now()).as_secs()));
 
     let seen = server.seen();
-    let expected = json!({"type": "service_auth", "login_hint": "As@Typed.example", "client_name": "wire"});
+    let expected =
+        json!({"type": "service_auth", "login_hint": "As@Typed.example", "client_name": "wire"});
     assert_eq!(seen[0].json(), expected);
     assert_eq!(seen[1].line, "POST /api/agent/identity/claim");
     assert_eq!(seen[1].json(), json!({"claim_token": "clm_x"}));
     assert_eq!(seen[2].line, "POST /api/oauth2/token");
-    assert_eq!(seen[2].body, "grant_type=urn%3Aworkos%3Aagent-auth%3Agrant-type%3Aclaim&claim_token=clm_x");
+    assert_eq!(
+        seen[2].body,
+        "grant_type=urn%3Aworkos%3Aagent-auth%3Agrant-type%3Aclaim&claim_token=clm_x"
+    );
 }
 
 #[tokio::test]
@@ -149,12 +160,16 @@ async fn every_error_code_arrives_with_its_status_and_a_next_step() {
         ("temporarily_unavailable", 503, "later"),
         ("server_error", 500, "later"),
     ] {
-        let body = json!({"error": code, "error_description": "Prose.", "claim_token": "clm_secret"});
+        let body =
+            json!({"error": code, "error_description": "Prose.", "claim_token": "clm_secret"});
         let (client, _server) = steps([answer(status, "retry-after: 600\r\n", body)]).await;
         let error = client.challenge().await.unwrap_err();
         assert_eq!(error.message(), format!("{code} (HTTP {status}): Prose."));
         assert_eq!((error.kind(), error.status()), (ErrorKind::AgentAuth, Some(status)));
-        assert_eq!((error.code(), error.retry_after()), (Some(code), Some(Duration::from_secs(600))));
+        assert_eq!(
+            (error.code(), error.retry_after()),
+            (Some(code), Some(Duration::from_secs(600)))
+        );
         assert!(error.hint().unwrap().contains(next_step), "{error}");
         assert_eq!(error.details()["claim_token"], "clm_secret");
         assert!(!format!("{error} {error:?}").contains("clm_secret"));
@@ -170,10 +185,12 @@ async fn sandbox_refusals_and_a_missing_url() {
         (404, "not_found", ErrorKind::Sandbox),
         (429, "rate_limited", ErrorKind::RateLimited),
     ];
-    let created = json!({"id": "e", "slug": "abc", "createdAt": 1, "emailAddress": null, "later": 1});
+    let created =
+        json!({"id": "e", "slug": "abc", "createdAt": 1, "emailAddress": null, "later": 1});
     let opening = [ok(challenge("c")), ok(anonymous()), ok(json!({"access_token": "whcc_t"}))];
     let refused = refusals.map(|(status, code, _)| answer(status, "", json!({"error": code})));
-    let server = Scripted::start(opening.into_iter().chain(refused).chain([answer(201, "", created)])).await;
+    let server =
+        Scripted::start(opening.into_iter().chain(refused).chain([answer(201, "", created)])).await;
     let opening = WebhooksCC::sandbox().options(server.options());
     let sandbox = opening.webhook_url("https://in.example/").await.unwrap();
     for (status, code, kind) in refusals {

@@ -70,7 +70,11 @@ async fn a_wait_rides_out_network_faults_5xx_429_and_a_gateway_s_page() {
     let world = World::start().await;
     let pending = ask(&world).await;
     world.server.approve(&pending.user_code()).await.unwrap();
-    world.inject(Fault { drop: Some(DropPoint::BeforeHandling), times: Some(7), ..fault(TOKEN_PATH) });
+    world.inject(Fault {
+        drop: Some(DropPoint::BeforeHandling),
+        times: Some(7),
+        ..fault(TOKEN_PATH)
+    });
     world.fail(TOKEN_PATH, 502, 2);
     world.fail(TOKEN_PATH, 429, 1);
     world.inject(Fault { status: Some(200), body: Some("<html>".into()), ..fault(TOKEN_PATH) });

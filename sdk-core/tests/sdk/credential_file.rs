@@ -57,7 +57,8 @@ fn only_the_owner_can_read_it_and_no_temporary_file_stays() {
     AgentCredentialStore::at(folder.join("agent.json")).save(ISSUER, Claimed, slot("r"), None);
     let mode = |path: &std::path::Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&folder), mode(&folder.join("agent.json"))), (0o700, 0o600));
-    let mut names: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name()).collect();
+    let mut names: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|it| it.unwrap().file_name()).collect();
     names.sort();
     assert_eq!(names, ["agent.json", "agent.json.lock"]);
 }

@@ -38,7 +38,8 @@ fn paths() {
             _ => Platform::Xdg,
         };
         let variable = |name: &str| case["env"][name].as_str().map(Into::into);
-        let path = agent_credentials_path_on(platform, case["home"].as_str().map(Path::new), variable);
+        let path =
+            agent_credentials_path_on(platform, case["home"].as_str().map(Path::new), variable);
         let path = path.map(|path| path.to_str().unwrap().replace('\\', "/"));
         assert_eq!(json!(path), case["expected"], "{}", case["name"]);
     }
@@ -55,7 +56,8 @@ fn issuers() {
 fn reads() {
     for case in cases("reads") {
         let text = case["fileText"].as_str().map(str::to_owned);
-        let (store, _folder) = store_holding(text.or(case.get("file").map(Value::to_string)), &case);
+        let (store, _folder) =
+            store_holding(text.or(case.get("file").map(Value::to_string)), &case);
         let mut found = json!({});
         for name in SlotName::ALL {
             let slot = store.load(case["issuer"].as_str().unwrap(), name);

@@ -78,6 +78,9 @@ async fn capture_during_returns_the_oldest_captures_or_the_action_s_failure() {
     assert_eq!(bodies(&client.capture_during(send, two).await.unwrap()), ["1", "2"]);
 
     let fail = async |_| Err::<(), _>(Error::invalid_input("mine"));
-    assert_eq!(client.capture_during(fail, Default::default()).await.unwrap_err().message(), "mine");
+    assert_eq!(
+        client.capture_during(fail, Default::default()).await.unwrap_err().message(),
+        "mine"
+    );
     assert_eq!(endpoint_count(&client).await, 0);
 }

@@ -48,12 +48,13 @@ async fn a_wait_gets_what_arrives_later_through_faults() {
     world.fail(PATH, 500, 2);
     world.inject(Fault { drop: Some(DropPoint::BeforeHandling), ..fault(PATH) });
     let wanted = WaitOptions::matching(match_path("/wanted/*"));
-    let (found, ()) = tokio::join!(sandbox.requests().wait_for_all(&endpoint.slug, 2, wanted), async {
-        until(|| reads(&world) >= 4).await;
-        for path in ["wanted/1", "other", "wanted/2", "wanted/3"] {
-            post(&format!("{}/{path}", endpoint.url), "").await;
-        }
-    });
+    let (found, ()) =
+        tokio::join!(sandbox.requests().wait_for_all(&endpoint.slug, 2, wanted), async {
+            until(|| reads(&world) >= 4).await;
+            for path in ["wanted/1", "other", "wanted/2", "wanted/3"] {
+                post(&format!("{}/{path}", endpoint.url), "").await;
+            }
+        });
     let paths: Vec<_> = found.unwrap().into_iter().map(|request| request.path).collect();
     assert_eq!(paths, ["/wanted/1", "/wanted/2"]);
 }
@@ -71,7 +72,8 @@ async fn the_default_start_follows_the_server_s_clock() {
 #[tokio::test]
 async fn many_waits_stay_inside_the_limit_of_reads() {
     let (world, sandbox, endpoint) = open().await;
-    let eager = WaitOptions { poll_interval: Some(Duration::from_millis(10)), ..Default::default() };
+    let eager =
+        WaitOptions { poll_interval: Some(Duration::from_millis(10)), ..Default::default() };
     let waits = (0..300).map(|_| sandbox.requests().wait_for(&endpoint.slug, eager.clone()));
     let (found, _) = tokio::join!(join_all(waits), async {
         until(|| reads(&world) >= 46).await;
@@ -86,7 +88,8 @@ async fn retry_after_holds_back_every_wait() {
     let (world, sandbox, endpoint) = open().await;
     let headers = [("Retry-After".into(), "600".into())].into();
     world.inject(Fault { status: Some(429), headers, ..fault(PATH) });
-    let wait = || sandbox.requests().wait_for(&endpoint.slug, WaitOptions::default().timeout(BRIEFLY));
+    let wait =
+        || sandbox.requests().wait_for(&endpoint.slug, WaitOptions::default().timeout(BRIEFLY));
     let error = wait().await.unwrap_err();
     assert!(error.to_string().contains("Rate limited, retry after 600s"), "{error}");
     assert_eq!(wait().await.unwrap_err().kind(), ErrorKind::Timeout);
@@ -108,7 +111,9 @@ async fn a_watch_gives_each_capture_once() {
 async fn impossible_arguments_are_refused_before_anything_is_sent() {
     let (world, sandbox, endpoint) = open().await;
     let before = world.server.calls();
-    for (slug, count) in [(&*endpoint.slug, 26), (&endpoint.slug, 0), ("../x", 1), (&endpoint.url, 1)] {
+    for (slug, count) in
+        [(&*endpoint.slug, 26), (&endpoint.slug, 0), ("../x", 1), (&endpoint.url, 1)]
+    {
         let refused = sandbox.requests().wait_for_all(slug, count, Default::default()).await;
         assert_eq!(refused.unwrap_err().kind(), ErrorKind::InvalidInput);
     }

@@ -32,7 +32,9 @@ impl Seen {
 pub fn answer(status: u16, headers: &str, body: impl ToString) -> String {
     let body = body.to_string();
     let length = body.len();
-    format!("HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {length}\r\n\r\n{body}")
+    format!(
+        "HTTP/1.1 {status} X\r\n{headers}connection: close\r\ncontent-length: {length}\r\n\r\n{body}"
+    )
 }
 
 pub fn ok(body: impl ToString) -> String {

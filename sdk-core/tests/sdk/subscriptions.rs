@@ -40,7 +40,9 @@ async fn the_start_is_fixed_by_the_call_whatever_the_clocks_say() {
     let (client, endpoint) = world.endpoint().await;
     world.server.advance_clock(HOUR);
     post_numbered(&endpoint.url, 0..5).await;
-    let subscribe = |since| client.requests().subscribe(&endpoint.slug, SubscribeOptions { since, ..impatient() });
+    let subscribe = |since| {
+        client.requests().subscribe(&endpoint.slug, SubscribeOptions { since, ..impatient() })
+    };
     let from_now = subscribe(None).await.unwrap();
     post(&endpoint.url, "after").await;
     assert_eq!(next_body(&from_now).await, "after");
@@ -91,7 +93,8 @@ async fn a_silent_stall_is_announced_and_made_up_for() {
     let attempts = Arc::new(Mutex::new(Vec::new()));
     let log = attempts.clone();
     let on_reconnect = Some(Callback::from_fn(move |attempt| log.lock().unwrap().push(attempt)));
-    let (world, endpoint, subscription) = listening(SubscribeOptions { on_reconnect, ..impatient() }).await;
+    let (world, endpoint, subscription) =
+        listening(SubscribeOptions { on_reconnect, ..impatient() }).await;
     world.server.stall_streams();
     post_numbered(&endpoint.url, 1..=2).await;
     assert!(matches!(subscription.next_event().await, Ok(Some(StreamEvent::Reconnecting { .. }))));
@@ -116,7 +119,10 @@ async fn it_ends_quietly_on_deletion_timeout_or_close() {
     let (world, endpoint, subscription) = listening(impatient()).await;
     let client = world.server.client();
     let brief = SubscribeOptions { timeout: Some(BRIEFLY), ..impatient() };
-    assert_eq!(client.requests().subscribe(&endpoint.slug, brief).await.unwrap().next().await, Ok(None));
+    assert_eq!(
+        client.requests().subscribe(&endpoint.slug, brief).await.unwrap().next().await,
+        Ok(None)
+    );
 
     let closed = client.requests().subscribe(&endpoint.slug, impatient()).await.unwrap();
     assert_eq!(tokio::join!(biased; closed.next(), async { closed.close() }).0, Ok(None));
@@ -135,23 +141,29 @@ async fn it_fails_when_its_attempts_are_spent() {
     world.server.cut_streams();
     assert_eq!(subscription.next().await.unwrap_err().status(), Some(503));
 
-    let once = SubscribeOptions { reconnect: Some(false), idle_timeout: Some(2 * BRIEFLY), ..impatient() };
+    let once =
+        SubscribeOptions { reconnect: Some(false), idle_timeout: Some(2 * BRIEFLY), ..impatient() };
     let (_world, _, subscription) = listening(once).await;
     assert_eq!(subscription.next().await.unwrap_err().kind(), ErrorKind::Timeout);
 }
 
 #[test]
 fn frames_are_the_same_wherever_the_chunks_end() {
-    let text = "\u{feff}event: a\r\ndata: é😊\r\ndata:two\r\n\r\n:ping\n\nid: 1\n\ndata\r\revent: cut";
+    let text =
+        "\u{feff}event: a\r\ndata: é😊\r\ndata:two\r\n\r\n:ping\n\nid: 1\n\ndata\r\revent: cut";
     let frame = |event: &str, data: &str| SseFrame { event: event.into(), data: data.into() };
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..500 {
-        let (mut parser, mut rest, mut frames) = (SseParser::default(), text.as_bytes(), Vec::new());
+        let (mut parser, mut rest, mut frames) =
+            (SseParser::default(), text.as_bytes(), Vec::new());
         while !rest.is_empty() {
             let chunk = rest.split_off(..random.usize(..=rest.len().min(9))).unwrap();
             frames.extend(parser.push(chunk).unwrap());
         }
-        assert_eq!(frames, [frame("a", "é😊\ntwo"), frame("comment", "ping"), frame("message", "")]);
+        assert_eq!(
+            frames,
+            [frame("a", "é😊\ntwo"), frame("comment", "ping"), frame("message", "")]
+        );
     }
 }
 

@@ -62,7 +62,8 @@ async fn concurrent_callers_share_one_failed_exchange_and_a_later_call_recovers(
 async fn a_token_near_its_end_is_renewed_first_and_kept_if_that_fails() {
     let token = |name: &str| ok(json!({"access_token": name, "expires_in": 50}));
     let usage = || ok(json!({"used": 0, "limit": 1, "remaining": 1, "plan": "free"}));
-    let answers = [token("whcc_a"), usage(), token("whcc_b"), usage(), answer(500, "", ""), usage()];
+    let answers =
+        [token("whcc_a"), usage(), token("whcc_b"), usage(), answer(500, "", ""), usage()];
     let (server, world) = (Scripted::start(answers).await, World::start().await);
     world.store().save(&server.url, Claimed, slot("r"), None);
     let options = ClientOptions { base_url: Some(server.url.clone()), ..world.options() };

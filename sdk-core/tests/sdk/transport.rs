@@ -31,7 +31,8 @@ async fn usage_in_child(world: &World, variables: &[(&str, &str)]) -> String {
 }
 
 fn retrying(world: &World) -> WebhooksCC {
-    let retry = RetryOptions { max_attempts: Some(3), backoff: Some(Duration::ZERO), retry_on: None };
+    let retry =
+        RetryOptions { max_attempts: Some(3), backoff: Some(Duration::ZERO), retry_on: None };
     WebhooksCC::with_options(ClientOptions { retry: Some(retry), ..world.keyed_options() }).unwrap()
 }
 
@@ -39,7 +40,10 @@ fn retrying(world: &World) -> WebhooksCC {
 async fn refusals_are_classed_by_status() {
     let limits = "retry-after: 7\r\nx-ratelimit-limit: 30\r\nx-ratelimit-remaining: 0\r\nx-ratelimit-reset: 99\r\n";
     let limited = error_for(answer(429, limits, r#"{"error":"Too many requests"}"#)).await;
-    assert_eq!((limited.kind(), limited.message()), (ErrorKind::RateLimited, "Rate limited, retry after 7s"));
+    assert_eq!(
+        (limited.kind(), limited.message()),
+        (ErrorKind::RateLimited, "Rate limited, retry after 7s")
+    );
     assert_eq!(limited.rate_limit(), Some(RateLimit { limit: 30, remaining: 0, reset: 99 }));
 
     let missing = error_for(answer(404, "", r#"{"error":"Endpoint not found"}"#)).await;
@@ -71,7 +75,8 @@ async fn a_redirect_is_not_followed() {
 
 #[tokio::test]
 async fn huge_and_deep_answers_are_refused() {
-    let announced = error_for("HTTP/1.1 200 OK\r\ncontent-length: 999999999999\r\n\r\n".into()).await;
+    let announced =
+        error_for("HTTP/1.1 200 OK\r\ncontent-length: 999999999999\r\n\r\n".into()).await;
     assert!(announced.has_code("response_too_large"));
     let deep = error_for(ok(format!(r#"{{"x":{}"#, "[".repeat(100_000)))).await;
     assert_eq!(deep.kind(), ErrorKind::InvalidResponse);
@@ -95,7 +100,8 @@ async fn a_slow_answer_times_out() {
 async fn only_calls_that_are_safe_to_repeat_are_retried() {
     let world = World::start().await;
     let client = retrying(&world);
-    let lose_answer = |path: &str| world.inject(Fault { drop: Some(DropPoint::AfterHandling), ..fault(path) });
+    let lose_answer =
+        |path: &str| world.inject(Fault { drop: Some(DropPoint::AfterHandling), ..fault(path) });
     let create = || client.endpoints().create(Default::default());
 
     lose_answer("/api/usage");
@@ -130,14 +136,19 @@ async fn hooks_see_each_attempt() {
     let log = Arc::new(Mutex::new(Vec::new()));
     let [a, b, c] = [(); 3].map(|()| log.clone());
     let hooks = ClientHooks {
-        on_request: Some(Callback::from_fn(move |it: RequestHookInfo| a.lock().unwrap().push(it.method))),
-        on_response: Some(Callback::from_fn(move |it: ResponseHookInfo| b.lock().unwrap().push(it.status.to_string()))),
+        on_request: Some(Callback::from_fn(move |it: RequestHookInfo| {
+            a.lock().unwrap().push(it.method)
+        })),
+        on_response: Some(Callback::from_fn(move |it: ResponseHookInfo| {
+            b.lock().unwrap().push(it.status.to_string())
+        })),
         on_error: Some(Callback::new(move |it: ErrorHookInfo| {
             c.lock().unwrap().push(format!("{:?}", it.error.kind()));
             std::future::ready(Err(Error::invalid_input("a hook's failure is its own")))
         })),
     };
-    let client = WebhooksCC::with_options(ClientOptions { hooks, ..world.keyed_options() }).unwrap();
+    let client =
+        WebhooksCC::with_options(ClientOptions { hooks, ..world.keyed_options() }).unwrap();
     client.usage().await.unwrap();
     assert_eq!(client.endpoints().get("none").await.unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(*log.lock().unwrap(), ["GET", "200", "GET", "NotFound"]);
@@ -147,12 +158,16 @@ async fn hooks_see_each_attempt() {
 async fn a_proxy_carries_remote_calls_and_never_loopback_ones() {
     let (world, proxy) = (World::start().await, Scripted::start([usage("a"), usage("b")]).await);
     let remote = "http://hooks.invalid";
-    assert_eq!(usage_in_child(&world, &[("HTTP_PROXY", &proxy.url), ("WHK_BASE_URL", remote)]).await, "a");
+    assert_eq!(
+        usage_in_child(&world, &[("HTTP_PROXY", &proxy.url), ("WHK_BASE_URL", remote)]).await,
+        "a"
+    );
     usage_in_child(&world, &[("HTTP_PROXY", &proxy.url)]).await;
 
     let proxied = ClientOptions { proxy: Some(proxy.url.as_str().into()), ..world.keyed_options() };
     WebhooksCC::with_options(proxied.clone()).unwrap().usage().await.unwrap();
-    let client = WebhooksCC::with_options(ClientOptions { base_url: Some(remote.into()), ..proxied });
+    let client =
+        WebhooksCC::with_options(ClientOptions { base_url: Some(remote.into()), ..proxied });
     assert_eq!(client.unwrap().usage().await.unwrap().plan, "b");
 
     assert!(proxy.seen().iter().all(|seen| seen.line == "GET http://hooks.invalid/api/usage"));
@@ -171,7 +186,8 @@ async fn a_private_authority_is_trusted_through_the_option_or_the_variable() {
     assert_eq!(WebhooksCC::with_options(options).unwrap().usage().await.unwrap().plan, "option");
 
     std::fs::write(&file, pem).unwrap();
-    let variables = [("SSL_CERT_FILE", file.path().to_str().unwrap()), ("WHK_BASE_URL", &server.url)];
+    let variables =
+        [("SSL_CERT_FILE", file.path().to_str().unwrap()), ("WHK_BASE_URL", &server.url)];
     assert_eq!(usage_in_child(&world, &variables).await, "variable");
 }
 
@@ -184,11 +200,20 @@ fn unusable_options_name_the_cause_and_not_the_secret() {
         (with_url("https://me:hunter2@webhooks.cc"), "password"),
         (with_url("https://webhooks.cc?key=hunter2"), "query"),
         (ClientOptions { timeout: Some(Duration::ZERO), ..Default::default() }, "timeout"),
-        (ClientOptions { ca_file: Some("Cargo.toml".into()), ..Default::default() }, "no certificate"),
-        (ClientOptions { proxy: Some("http://me:hunter2@[".into()), ..Default::default() }, "proxy"),
+        (
+            ClientOptions { ca_file: Some("Cargo.toml".into()), ..Default::default() },
+            "no certificate",
+        ),
+        (
+            ClientOptions { proxy: Some("http://me:hunter2@[".into()), ..Default::default() },
+            "proxy",
+        ),
     ] {
         let error = agent::Client::new(&options).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::InvalidInput);
-        assert!(error.to_string().contains(cause) && !error.to_string().contains("hunter2"), "{error}");
+        assert!(
+            error.to_string().contains(cause) && !error.to_string().contains("hunter2"),
+            "{error}"
+        );
     }
 }

@@ -31,24 +31,27 @@ async fn the_third_of_many_is_found_and_has_every_field() {
     let found = client.requests().wait_for(&endpoint.slug, third).await.unwrap();
     assert_eq!(found, client.requests().get(&found.id).await.unwrap());
 
-    let all = client.requests().wait_for_all(&endpoint.slug, 150, Default::default()).await.unwrap();
+    let all =
+        client.requests().wait_for_all(&endpoint.slug, 150, Default::default()).await.unwrap();
     assert_eq!(bodies(&all), (1..=150).map(|n| n.to_string()).collect::<Vec<_>>());
     assert!(world.server.calls().route("GET /api/requests/{id}") < 100);
 }
 
 #[tokio::test]
 async fn since_is_inclusive_and_equal_times_are_all_delivered() {
-    let world = World::start_with(LocalServerOptions { frozen_clock: true, ..Default::default() }).await;
+    let world =
+        World::start_with(LocalServerOptions { frozen_clock: true, ..Default::default() }).await;
     let (client, endpoint) = world.endpoint().await;
     post(&endpoint.url, "earlier").await;
     world.server.advance_clock(Duration::from_millis(1));
     post_numbered(&endpoint.url, 1..=3).await;
     let from_now = WaitOptions::default().since(world.server.now());
-    let (found, ()) = tokio::join!(client.requests().wait_for_all(&endpoint.slug, 5, from_now), async {
-        until(|| world.server.open_streams() == 1).await;
-        world.server.cut_streams();
-        post_numbered(&endpoint.url, 4..=5).await;
-    });
+    let (found, ()) =
+        tokio::join!(client.requests().wait_for_all(&endpoint.slug, 5, from_now), async {
+            until(|| world.server.open_streams() == 1).await;
+            world.server.cut_streams();
+            post_numbered(&endpoint.url, 4..=5).await;
+        });
     let found = found.unwrap();
     assert_eq!(HashSet::from_iter(bodies(&found)), HashSet::from(["1", "2", "3", "4", "5"]));
 }
@@ -125,7 +128,10 @@ async fn a_timeout_explains_itself() {
     let paid_orders = match_all([match_path("/orders"), match_body_path("state", json!("paid"))]);
     let error = wait(2, paid_orders).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Timeout);
-    assert!(error.message().contains("7 captures arrived") && error.message().contains("1 of the 2"), "{error}");
+    assert!(
+        error.message().contains("7 captures arrived") && error.message().contains("1 of the 2"),
+        "{error}"
+    );
     assert_eq!(bodies(&error.partial_results()), [r#"{"state":"paid"}"#]);
     let nearest = &error.nearest_misses()[0];
     assert!(nearest.path == "/orders" && nearest.reason.contains("open"), "{error}");
@@ -139,16 +145,22 @@ async fn a_predicate_s_failure_and_a_missing_endpoint_end_the_wait() {
     post(&endpoint.url, "").await;
     let predicate = Some(Callback::new(async |_| Err(Error::invalid_input("mine"))));
     let failing = WaitOptions { predicate, ..Default::default() };
-    assert_eq!(client.requests().wait_for(&endpoint.slug, failing).await.unwrap_err().message(), "mine");
+    assert_eq!(
+        client.requests().wait_for(&endpoint.slug, failing).await.unwrap_err().message(),
+        "mine"
+    );
 
     let unknown = client.requests().wait_for("unknown", Default::default()).await.unwrap_err();
     assert_eq!(unknown.kind(), ErrorKind::NotFound);
 
     until(|| world.server.open_streams() == 0).await;
-    let (deleted, ()) = tokio::join!(client.requests().wait_for_all(&endpoint.slug, 2, Default::default()), async {
-        until(|| world.server.open_streams() == 1).await;
-        client.endpoints().delete(&endpoint.slug).await.unwrap();
-    });
+    let (deleted, ()) = tokio::join!(
+        client.requests().wait_for_all(&endpoint.slug, 2, Default::default()),
+        async {
+            until(|| world.server.open_streams() == 1).await;
+            client.endpoints().delete(&endpoint.slug).await.unwrap();
+        }
+    );
     assert_eq!(deleted.unwrap_err().kind(), ErrorKind::NotFound);
 }
 

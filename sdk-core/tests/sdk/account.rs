@@ -9,9 +9,8 @@ use webhooks_cc::{
 };
 
 use crate::{
-    harness::{HOUR, World, post},
+    harness::{HOUR, World, bodies, post, post_numbered},
     scripted::{Scripted, ok},
-    waits::{bodies, post_numbered},
 };
 
 fn mock(status: u16, body: &str) -> MockResponse {

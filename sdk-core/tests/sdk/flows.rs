@@ -8,10 +8,7 @@ use webhooks_cc::{
     testing::CaptureOptions,
 };
 
-use crate::{
-    harness::{BRIEFLY, World},
-    waits::{bodies, post_numbered},
-};
+use crate::harness::{BRIEFLY, World, bodies, post_numbered};
 
 async fn endpoint_count(client: &WebhooksCC) -> usize {
     client.endpoints().list(Default::default()).await.unwrap().len()

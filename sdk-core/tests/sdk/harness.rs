@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::process::Command;
 use webhooks_cc::{
-    ClientOptions, Endpoint, SandboxClient, WebhooksCC,
+    ClientOptions, Endpoint, Request, SandboxClient, WebhooksCC,
     credentials::{AgentCredentialStore, AgentSlot, SlotName},
 };
 use webhooks_cc_local::{Fault, LocalServer, LocalServerOptions};
@@ -153,6 +153,18 @@ pub fn outsider() -> reqwest::Client {
 
 pub async fn post(url: &str, body: impl Into<reqwest::Body>) -> u16 {
     outsider().post(url).body(body).send().await.unwrap().status().as_u16()
+}
+
+pub fn bodies(requests: &[Request]) -> Vec<&str> {
+    requests.iter().map(Request::text).collect()
+}
+
+pub async fn post_numbered(url: &str, numbers: impl Iterator<Item = u32>) {
+    let sender = outsider();
+    for number in numbers {
+        let sent = sender.post(format!("{url}/{number}")).body(number.to_string()).send().await;
+        assert_eq!(sent.unwrap().status(), 200);
+    }
 }
 
 /// A vector file of ours and, when `WHK_VECTORS_DIR` is set, its namesake there.

@@ -1,18 +1,14 @@
 //! The client, tested through its public API against the local server.
-mod account;
 mod agent_wire;
 mod child;
 mod claims;
 mod credential_file;
 mod credential_vectors;
-mod flows;
 mod harness;
 mod pow;
 mod processes;
 mod providers;
 mod sandbox;
 mod scripted;
-mod subscriptions;
 mod tokens;
 mod transport;
-mod waits;

@@ -10,10 +10,7 @@ use webhooks_cc::{
     stream::{SseFrame, SseParser},
 };
 
-use crate::{
-    harness::{BRIEFLY, HOUR, World, post, until},
-    waits::{bodies, post_numbered},
-};
+use crate::harness::{BRIEFLY, HOUR, World, bodies, post, post_numbered, until};
 
 fn impatient() -> SubscribeOptions {
     SubscribeOptions { reconnect_backoff: Some(Duration::from_millis(1)), ..Default::default() }

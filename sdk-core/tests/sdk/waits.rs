@@ -3,24 +3,12 @@ use std::{collections::HashSet, time::Duration};
 use futures_util::future::join_all;
 use serde_json::json;
 use webhooks_cc::{
-    Callback, Error, ErrorKind, Matcher, Request, Timestamp, UpdateEndpointOptions, WaitOptions,
+    Callback, Error, ErrorKind, Matcher, Timestamp, UpdateEndpointOptions, WaitOptions,
     WatchOptions, match_all, match_body_path, match_method, match_path, match_unverified,
 };
 use webhooks_cc_local::{LocalServerOptions, StreamProxy};
 
-use crate::harness::{BRIEFLY, HOUR, World, outsider, post, until};
-
-pub fn bodies(requests: &[Request]) -> Vec<&str> {
-    requests.iter().map(Request::text).collect()
-}
-
-pub async fn post_numbered(url: &str, numbers: impl Iterator<Item = u32>) {
-    let sender = outsider();
-    for number in numbers {
-        let sent = sender.post(format!("{url}/{number}")).body(number.to_string()).send().await;
-        assert_eq!(sent.unwrap().status(), 200);
-    }
-}
+use crate::harness::{BRIEFLY, HOUR, World, bodies, outsider, post, post_numbered, until};
 
 #[tokio::test]
 async fn the_third_of_many_is_found_and_has_every_field() {

@@ -16,6 +16,9 @@ use crate::{mailbox::Mailbox, model::Json, raise};
 /// The longest that Ctrl-C goes unnoticed.
 const SIGNAL_CHECK: Duration = Duration::from_millis(50);
 
+/// The longest that a stopped call may hold up the exception that stopped it.
+const CLEANUP: Duration = Duration::from_secs(5);
+
 /// Arguments of this size may take long enough that other threads should run meanwhile.
 const LARGE_INPUT: usize = 16 * 1024;
 
@@ -105,6 +108,12 @@ impl Call {
     /// Stops the work, unless it is over.
     fn cancel(&self) {
         self.call.cancel();
+    }
+
+    /// Stops the work, and gives it a moment to clean up, such as deleting a temporary endpoint.
+    fn stop(&self, py: Python) {
+        self.call.cancel();
+        py.detach(|| while let Ok(Event::Ask(_)) = lock(&self.events).recv_timeout(CLEANUP) {});
     }
 }
 

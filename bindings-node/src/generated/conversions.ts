@@ -152,3 +152,11 @@ export function writeCaptureOptions(value: never): unknown {
 export function writeAgentOptions(value: never): unknown {
   return adjustAgentOptions(value);
 }
+
+export function writeLocalServerOptions(value: never): unknown {
+  return withFields(value, { startTime: writeMoment });
+}
+
+export function writeFault(value: never): unknown {
+  return withFields(value, { headers: writeMap });
+}

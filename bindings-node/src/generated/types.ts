@@ -446,6 +446,18 @@ export interface RequestPage {
   hasMore: boolean;
 }
 
+/** A capture that came close to matching. */
+export interface NearMiss {
+  /** The capture's id. */
+  id: string;
+  /** Its method. */
+  method: string;
+  /** Its path. */
+  path: string;
+  /** The condition that it failed. */
+  reason: string;
+}
+
 /** A group of accounts that share endpoints and a quota. */
 export interface Team {
   /** The team's id. */
@@ -636,6 +648,28 @@ export interface AgentSlot {
   access_token?: string;
   /** When that token ends, in ISO 8601. */
   access_token_expires?: string;
+}
+
+/** An agent that a person has approved. */
+export interface ConnectedAgent {
+  /** The id of its registration. */
+  id: string;
+  /** The name that the agent gave itself. */
+  clientName: string | null;
+  /** How it registered, such as `anonymous` or `service_auth`. */
+  kind: string;
+  /** When the person approved. */
+  connectedAt: number;
+  /** When it last used a token. */
+  lastUsedAt: number | null;
+}
+
+/** How often the API was called, whatever it answered. Captures are not counted. */
+export interface Calls {
+  /** By method and route, such as `GET /api/endpoints/{slug}`, with calls that met a fault. */
+  routes: Record<string, number>;
+  /** The calls that the token endpoint handled, by `grant_type`. */
+  grants: Record<string, number>;
 }
 
 /** Options for every kind of client. Each has a default, and some read a variable. */
@@ -951,3 +985,66 @@ export interface SlotWriteOptions {
   /** Write only while the slot still holds this registration. */
   ifRegistration?: string;
 }
+
+/** The settings of a `LocalServer`(crate::LocalServer). All are optional. */
+export interface LocalServerOptions extends CallOptions {
+  /** The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any. */
+  port?: number;
+  /** The port of the capture URLs, chosen in the same way. */
+  capturePort?: number;
+  /** The address that the capture port listens on; 127.0.0.1 by default. */
+  captureBind?: string;
+  /** A file that keeps everything across restarts. Without it the server lives in memory. */
+  data?: string;
+  /** Applies the hosted service's rate limits and the quotas of its free plan. */
+  hostedLimits?: boolean;
+  /** The zero bits that each proof of work needs; 18 by default. */
+  powDifficulty?: number;
+  /** The number of proofs in a challenge, from 1 to 64; 32 by default. */
+  powCount?: number;
+  /** The secret that signs challenges, to accept ones that were issued elsewhere. */
+  powSecret?: string;
+  /** The audience of challenges; the base URL by default. */
+  powAudience?: string;
+  /** The least time between claim polls, in whole seconds: 1 s, or 5 s with `hosted_limits`. */
+  claimInterval?: number | string;
+  /** Refuses anonymous registration with `anonymous_not_enabled`. */
+  anonymousDisabled?: boolean;
+  /** The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default. */
+  sandboxPool?: number;
+  /** The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`. */
+  maxSandboxes?: number;
+  /** The agents of an account before `too_many_agents`: any, or 10 with `hosted_limits`. */
+  maxAgents?: number;
+  /** The captures of an account in one period: a billion, or 50 with `hosted_limits`. */
+  captureQuota?: number;
+  /** The size past which the oldest captures go: 512 MiB in memory, no limit with `data`. */
+  retentionBytes?: number;
+  /** What the server's clock shows at the start; this machine's time by default. */
+  startTime?: number | Date;
+  /** Stops the server's clock, so that only `advance_clock` moves it. */
+  frozenClock?: boolean;
+}
+
+/** A failure to inject, on either port. It takes exactly one of `status`, `delay` and `drop`. */
+export interface Fault {
+  /** The method to match; any by default. */
+  method?: string;
+  /** The start of the path to match, such as `/api/oauth2/token`; any by default. */
+  path?: string;
+  /** How many calls fail; 1 by default. */
+  times?: number;
+  /** Answers with this status instead of handling the call. */
+  status?: number;
+  /** The body that goes with `status`; a JSON error by default. */
+  body?: string;
+  /** The headers that go with `status`, such as `Retry-After`. */
+  headers?: Record<string, string>;
+  /** Waits this long, in real time, and then handles the call. */
+  delay?: number | string;
+  /** Closes the connection without an answer. */
+  drop?: DropPoint;
+}
+
+/** When a fault closes the connection. */
+export type DropPoint = "before_handling" | "after_handling";

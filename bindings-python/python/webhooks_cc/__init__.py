@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         AsyncWatch,
         AsyncWebhooksCC,
     )
+    from webhooks_cc.aio.local import AsyncLocalServer
     from webhooks_cc.aio.sandbox import (
         AsyncPendingConnection,
         AsyncSandboxClient,
@@ -62,17 +63,21 @@ if TYPE_CHECKING:
         WebhooksCCError,
         WebhookVerificationError,
     )
+    from webhooks_cc.local import LocalServer
     from webhooks_cc.models import (
         AccessToken,
         AgentAuthDiscovery,
         AgentSlot,
         AnonymousRegistration,
+        Calls,
         Challenge,
         ClaimAttempt,
         Claimed,
         ClaimPoll,
         ClaimStatus,
         ClientHooks,
+        ConnectedAgent,
+        DropPoint,
         EmailAddress,
         EmailAttachment,
         EmailCapture,
@@ -82,6 +87,7 @@ if TYPE_CHECKING:
         ErrorHookInfo,
         ExtractedLink,
         Logic,
+        NearMiss,
         PreviewedResponse,
         PreviewRequest,
         PreviewRule,
@@ -110,11 +116,12 @@ if TYPE_CHECKING:
     )
     from webhooks_cc.sandbox import (
         PendingConnection,
+        SandboxClaim,
         SandboxClient,
         SandboxEndpoints,
         SandboxRequests,
     )
-    from webhooks_cc.testing import capture_during
+    from webhooks_cc.testing import capture_during, temporary_endpoint
 
 __all__ = [
     "AGENT_FILE_ENV",
@@ -131,6 +138,7 @@ __all__ = [
     "AgentSlot",
     "AnonymousRegistration",
     "AsyncEndpoints",
+    "AsyncLocalServer",
     "AsyncPendingConnection",
     "AsyncRequestIterator",
     "AsyncRequests",
@@ -142,12 +150,15 @@ __all__ = [
     "AsyncTeamsInvites",
     "AsyncWatch",
     "AsyncWebhooksCC",
+    "Calls",
     "Challenge",
     "ClaimAttempt",
     "ClaimPoll",
     "ClaimStatus",
     "Claimed",
     "ClientHooks",
+    "ConnectedAgent",
+    "DropPoint",
     "Duration",
     "EmailAddress",
     "EmailAttachment",
@@ -159,7 +170,9 @@ __all__ = [
     "ErrorHookInfo",
     "ExtractedLink",
     "InvalidInputError",
+    "LocalServer",
     "Logic",
+    "NearMiss",
     "NetworkError",
     "NotFoundError",
     "PendingConnection",
@@ -179,6 +192,7 @@ __all__ = [
     "ResponsePreview",
     "RetryOptions",
     "SandboxBudget",
+    "SandboxClaim",
     "SandboxClient",
     "SandboxEndpoint",
     "SandboxEndpoints",
@@ -210,6 +224,7 @@ __all__ = [
     "capture_during",
     "normalize_issuer",
     "parse_duration",
+    "temporary_endpoint",
 ]
 
 _EXPORTS: dict[str, list[str]] = {
@@ -225,6 +240,7 @@ _EXPORTS: dict[str, list[str]] = {
         "AsyncWatch",
         "AsyncSubscription",
     ],
+    "aio.local": ["AsyncLocalServer"],
     "aio.sandbox": [
         "AsyncSandboxClient",
         "AsyncSandboxEndpoints",
@@ -268,6 +284,7 @@ _EXPORTS: dict[str, list[str]] = {
         "WebhookVerificationError",
         "WebhooksCCError",
     ],
+    "local": ["LocalServer"],
     "models": [
         "UsageInfo",
         "SandboxOffer",
@@ -275,6 +292,7 @@ _EXPORTS: dict[str, list[str]] = {
         "ClaimAttempt",
         "EmailField",
         "TeamShare",
+        "Endpoint",
         "SandboxBudget",
         "SandboxLimits",
         "SandboxEndpoint",
@@ -284,12 +302,12 @@ _EXPORTS: dict[str, list[str]] = {
         "ExtractedLink",
         "EmailExtracts",
         "Request",
-        "Endpoint",
         "PreviewRule",
         "PreviewedResponse",
         "PreviewRequest",
         "ResponsePreview",
         "RequestPage",
+        "NearMiss",
         "Team",
         "TeamMember",
         "TeamInvite",
@@ -302,6 +320,8 @@ _EXPORTS: dict[str, list[str]] = {
         "ClaimPoll",
         "AgentSlot",
         "ResolvedSlot",
+        "ConnectedAgent",
+        "Calls",
         "RetryOptions",
         "TokenRequest",
         "RequestHookInfo",
@@ -313,9 +333,17 @@ _EXPORTS: dict[str, list[str]] = {
         "ClaimStatus",
         "SlotName",
         "SortOrder",
+        "DropPoint",
     ],
-    "sandbox": ["SandboxClient", "SandboxEndpoints", "SandboxRequests", "PendingConnection"],
-    "testing": ["capture_during"],
+    "pytest_plugin": [],
+    "sandbox": [
+        "SandboxClient",
+        "SandboxEndpoints",
+        "SandboxRequests",
+        "PendingConnection",
+        "SandboxClaim",
+    ],
+    "testing": ["capture_during", "temporary_endpoint"],
 }
 
 if not TYPE_CHECKING:

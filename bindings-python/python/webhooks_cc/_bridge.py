@@ -142,7 +142,7 @@ def call(path: str, *arguments: object, into: object = None) -> Any:
             except Exception as failure:
                 exchange.fail(event, failure)
     except BaseException as error:
-        running.cancel()
+        running.stop()
         if (explained := exchange.explain(error)) is error:
             raise
     else:

@@ -8,6 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from webhooks_cc.models import NearMiss, Request
+
 __all__ = [
     "AgentAuthError",
     "InvalidInputError",
@@ -106,6 +108,25 @@ class TimeoutError(WebhooksCCError, builtins.TimeoutError):
     def __init__(self, timeout_ms: float, message: str | None = None) -> None:
         super().__init__(0, message or f"Request timed out after {timeout_ms:.0f}ms")
         self.timeout_ms = timeout_ms
+
+    @property
+    def arrived(self) -> int:
+        """How many captures a wait saw, matching or not."""
+        return self.details.get("arrived", 0)
+
+    @property
+    def nearest_misses(self) -> list[NearMiss]:
+        """The captures that came closest to matching, each with the condition that it failed."""
+        from webhooks_cc.models import NearMiss
+
+        return [NearMiss.from_dict(miss) for miss in self.details.get("nearestMisses", [])]
+
+    @property
+    def partial_results(self) -> list[Request]:
+        """The captures that did match, when a wait wanted more."""
+        from webhooks_cc.models import Request
+
+        return [Request.from_dict(found) for found in self.details.get("partialResults", [])]
 
 
 class NetworkError(WebhooksCCError, ConnectionError):

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     """The two places that a server has in the file."""
     SortOrder: TypeAlias = Literal["asc", "desc"]
     """An order of arrival."""
+    DropPoint: TypeAlias = Literal["before_handling", "after_handling"]
+    """When a fault closes the connection."""
 else:
     # Importing `typing` for `Literal` would take longer than the rest of the package.
     Logic = str
@@ -33,18 +35,22 @@ else:
     ClaimStatus = str
     SlotName = str
     SortOrder = str
+    DropPoint = str
 
 __all__ = [
     "AccessToken",
     "AgentAuthDiscovery",
     "AgentSlot",
     "AnonymousRegistration",
+    "Calls",
     "Challenge",
     "ClaimAttempt",
     "ClaimPoll",
     "ClaimStatus",
     "Claimed",
     "ClientHooks",
+    "ConnectedAgent",
+    "DropPoint",
     "EmailAddress",
     "EmailAttachment",
     "EmailCapture",
@@ -54,6 +60,7 @@ __all__ = [
     "ErrorHookInfo",
     "ExtractedLink",
     "Logic",
+    "NearMiss",
     "PreviewRequest",
     "PreviewRule",
     "PreviewedResponse",
@@ -184,34 +191,8 @@ class TeamShare(Model):
     """The team's name."""
 
 
-class SandboxBudget(Model):
-    """A sandbox's captures. Deleting an endpoint refunds none."""
-
-    __slots__ = ()
-
-    used: int = member("used", int)
-    """Captures spent."""
-    limit: int = member("limit", int)
-    """Captures in all."""
-
-
-class SandboxLimits(Model):
-    """What a sandbox may hold."""
-
-    __slots__ = ()
-
-    expires_at: int = member("expiresAt", int)
-    """When the sandbox ends."""
-    max_endpoints: int = member("maxEndpoints", int)
-    """How many endpoints may be live at once."""
-    request_limit: int = member("requestLimit", int)
-    """How many captures each endpoint takes."""
-    budget: SandboxBudget = member("budget", SandboxBudget)
-    """The captures that all endpoints share."""
-
-
-class SandboxEndpoint(Model):
-    """A capture URL in the sandbox."""
+class Endpoint(EndpointMixin, Model):
+    """A capture URL and its settings."""
 
     __slots__ = ()
 
@@ -257,6 +238,39 @@ class SandboxEndpoint(Model):
     """The teams through which the caller sees it."""
     from_team: TeamShare | None = optional("fromTeam", TeamShare)
     """The first of `from_teams`."""
+
+
+class SandboxBudget(Model):
+    """A sandbox's captures. Deleting an endpoint refunds none."""
+
+    __slots__ = ()
+
+    used: int = member("used", int)
+    """Captures spent."""
+    limit: int = member("limit", int)
+    """Captures in all."""
+
+
+class SandboxLimits(Model):
+    """What a sandbox may hold."""
+
+    __slots__ = ()
+
+    expires_at: int = member("expiresAt", int)
+    """When the sandbox ends."""
+    max_endpoints: int = member("maxEndpoints", int)
+    """How many endpoints may be live at once."""
+    request_limit: int = member("requestLimit", int)
+    """How many captures each endpoint takes."""
+    budget: SandboxBudget = member("budget", SandboxBudget)
+    """The captures that all endpoints share."""
+
+
+class SandboxEndpoint(Endpoint):
+    """A capture URL in the sandbox."""
+
+    __slots__ = ()
+
     request_count: int = member("requestCount", int)
     """How many captures it holds."""
     sandbox: SandboxLimits = member("sandbox", SandboxLimits)
@@ -413,55 +427,6 @@ class Request(RequestMixin, Model):
     """The new text of a reply, without the quote and the signature."""
 
 
-class Endpoint(EndpointMixin, Model):
-    """A capture URL and its settings."""
-
-    __slots__ = ()
-
-    id: str = member("id", str)
-    """The endpoint's id."""
-    slug: str = member("slug", str)
-    """The last part of its URL, by which calls name it."""
-    url: str = member("url", str)
-    """Where to send webhooks."""
-    created_at: int = member("createdAt", int)
-    """When it was created."""
-    name: str | None = optional("name", str)
-    """Its name."""
-    email_address: str | None = optional("emailAddress", str)
-    """Where to send mail; null without an owner."""
-    is_ephemeral: bool = member("isEphemeral", bool)
-    """Whether it expires."""
-    expires_at: int | None = optional("expiresAt", int)
-    """When it expires."""
-    mock_response: dict[str, Any] | None = optional("mockResponse", dict)
-    """Its answer when no rule matches."""
-    response_rules: list[dict[str, Any]] = member("responseRules", list)
-    """Its conditional answers; the first match wins."""
-    notification_url: str | None = optional("notificationUrl", str)
-    """Where a short notice of each capture goes."""
-    signing_provider: str | None = optional("signingProvider", str)
-    """The provider whose signature the server checks."""
-    signing_header: str | None = optional("signingHeader", str)
-    """The header that holds the signature, for `generic-hmac`."""
-    has_signing_secret: bool = member("hasSigningSecret", bool)
-    """Whether a signing secret is saved. The secret never comes back."""
-    show_email_extracts: bool | None = optional("showEmailExtracts", bool)
-    """Whether mails carry their codes and links; true when absent."""
-    email_fields: list[EmailField] = member("emailFields", [EmailField])
-    """The named values that the server reads from each mail."""
-    forward_enabled: bool = member("forwardEnabled", bool)
-    """Whether captures are forwarded."""
-    forward_url: str | None = optional("forwardUrl", str)
-    """Where captures are forwarded."""
-    shared_with: list[TeamShare] = member("sharedWith", [TeamShare])
-    """The teams that the owner shares it with."""
-    from_teams: list[TeamShare] = member("fromTeams", [TeamShare])
-    """The teams through which the caller sees it."""
-    from_team: TeamShare | None = optional("fromTeam", TeamShare)
-    """The first of `from_teams`."""
-
-
 class PreviewRule(Model):
     """The rule that gave an answer."""
 
@@ -533,6 +498,21 @@ class RequestPage(Model):
     """What reads the next page; absent on the last."""
     has_more: bool = member("hasMore", bool)
     """Whether there is a next page."""
+
+
+class NearMiss(Model):
+    """A capture that came close to matching."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The capture's id."""
+    method: str = member("method", str)
+    """Its method."""
+    path: str = member("path", str)
+    """Its path."""
+    reason: str = member("reason", str)
+    """The condition that it failed."""
 
 
 class Team(Model):
@@ -755,6 +735,34 @@ class ResolvedSlot(Model):
     """Which slot it is."""
     slot: AgentSlot = member("slot", AgentSlot)
     """What it holds."""
+
+
+class ConnectedAgent(Model):
+    """An agent that a person has approved."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The id of its registration."""
+    client_name: str | None = optional("clientName", str)
+    """The name that the agent gave itself."""
+    kind: str = member("kind", str)
+    """How it registered, such as `anonymous` or `service_auth`."""
+    connected_at: int = member("connectedAt", int)
+    """When the person approved."""
+    last_used_at: int | None = optional("lastUsedAt", int)
+    """When it last used a token."""
+
+
+class Calls(Model):
+    """How often the API was called, whatever it answered. Captures are not counted."""
+
+    __slots__ = ()
+
+    routes: dict[str, int] = member("routes", dict)
+    """By method and route, such as `GET /api/endpoints/{slug}`, with calls that met a fault."""
+    grants: dict[str, int] = member("grants", dict)
+    """The calls that the token endpoint handled, by `grant_type`."""
 
 
 class RetryOptions(Model):

@@ -45,6 +45,7 @@ table! {
         }
 
         /// Opens the file at `path`, or else the shared one. An empty path means no file.
+        #[python_paths = "path"]
         fn "AgentCredentialStore.new"(path: Option<PathBuf>) -> Handle<AgentCredentialStore> {
             Ok(path.map_or_else(AgentCredentialStore::shared, AgentCredentialStore::at))
         }

@@ -7,6 +7,7 @@ mod credentials;
 mod diagnostics;
 mod durations;
 mod endpoints;
+mod local;
 mod requests;
 mod sandbox;
 mod teams;
@@ -28,5 +29,6 @@ pub(crate) const AREAS: &[Area] = &[
     agent::AREA,
     credentials::AREA,
     durations::AREA,
+    local::AREA,
     diagnostics::AREA,
 ];

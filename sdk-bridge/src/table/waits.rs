@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 use webhooks_cc::{
-    Matcher, Request, SubscribeOptions, Subscription, Timestamp, WaitOptions, Watch, WatchOptions,
-    WebhooksCC,
+    Matcher, NearMiss, Request, SubscribeOptions, Subscription, Timestamp, WaitOptions, Watch,
+    WatchOptions, WebhooksCC,
 };
 
 use crate::{Callback, Handle, With, row::table};
@@ -44,6 +44,7 @@ table! {
         /// An endpoint's captures as they arrive, each once.
         "client.Subscription" = Subscription;
     }
+    types { NearMiss }
     operations {
         /// Returns the oldest capture that matches, as soon as it arrives.
         async fn "WebhooksCC.requests.waitFor"(

@@ -16,7 +16,8 @@ pub const LANGUAGE: Language = Language { name: "python", test, lint, dist };
 
 fn test() -> Result<()> {
     build()?;
-    tool("pytest").current_dir("bindings-python").run()
+    install_into(&root().join("target/python-official"), "official")?;
+    tool("pytest -n 2").current_dir("bindings-python").run()
 }
 
 fn lint() -> Result<()> {
@@ -31,13 +32,14 @@ fn dist(folder: &Path) -> Result<()> {
     install("dist")?;
     let manifest = "--manifest-path bindings-python/Cargo.toml --out";
     tool(&format!("maturin build --release --locked {manifest}")).arg(folder).run()?;
-    tool(&format!("maturin sdist {manifest}")).arg(folder).run()
+    tool(&format!("maturin sdist {manifest}")).arg(folder).run()?;
+    command("bindings-python/check-install webhooks-cc --no-index --find-links").arg(folder).run()
 }
 
 /// Puts the workspace's debug library into the package, which saves maturin building it again.
-fn build() -> Result<()> {
+pub fn build() -> Result<()> {
     install("test")?;
-    command("cargo build --workspace --locked --lib --bins").run()?;
+    command("cargo build --workspace --locked --lib").run()?;
     let module = "bindings-python/python/webhooks_cc/_native.abi3.so";
     // Writing over a library would crash a process that has it loaded.
     let _ = fs::remove_file(module);
@@ -47,13 +49,19 @@ fn build() -> Result<()> {
 
 /// Installs `bindings-python/requirements/<group>.txt`, unless that has been done.
 pub fn install(group: &str) -> Result<()> {
+    install_into(&environment(), group)
+}
+
+fn install_into(environment: &Path, group: &str) -> Result<()> {
     let requirements = format!("bindings-python/requirements/{group}.txt");
-    let stamp = environment().join(format!("{group}.txt"));
+    let (pip, stamp) = (environment.join("bin/pip"), environment.join(format!("{group}.txt")));
     if fs::read(&stamp).ok() != Some(fs::read(&requirements)?) {
-        if !environment().join("bin/pip").exists() {
-            command("python3 -m venv").arg(environment()).run()?;
+        if !pip.exists() {
+            command("python3 -m venv").arg(environment).run()?;
         }
-        tool("pip install --quiet --disable-pip-version-check -r").arg(&requirements).run()?;
+        program(pip)
+            .args(["install", "-q", "--disable-pip-version-check", "-r", &requirements])
+            .run()?;
         fs::copy(requirements, stamp)?;
     }
     Ok(())

@@ -23,26 +23,40 @@ class _Waker:
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
         self.mailbox, descriptor = _native.Mailbox.open()
-        self.sleepers: dict[int, asyncio.Future[None]] = {}
+        self._loop = loop
+        self._sleepers: dict[int, asyncio.Future[None]] = {}
+        self._listener: asyncio.Task[None] | None = None
         self._bell = socket.socket(fileno=descriptor)
         self._bell.setblocking(False)
         try:
             loop.add_reader(self._bell, self._on_readable)
+            self._is_watched = True
         except NotImplementedError:
-            self._listener = loop.create_task(self._listen(loop))
+            self._is_watched = False
+
+    async def sleep(self, token: int) -> None:
+        """Returns when the call with this token may have an event."""
+        self._sleepers[token] = sleeper = self._loop.create_future()
+        if not self._is_watched and (self._listener is None or self._listener.done()):
+            self._listener = self._loop.create_task(self._listen())
+        try:
+            await sleeper
+        finally:
+            self._sleepers.pop(token, None)
 
     def _on_readable(self) -> None:
         self._bell.recv(4096)
         self._wake()
 
-    async def _listen(self, loop: asyncio.AbstractEventLoop) -> None:
+    async def _listen(self) -> None:
         """For loops that cannot watch a descriptor, such as the default one on Windows."""
-        while await loop.sock_recv(self._bell, 4096):
+        while self._sleepers:
+            await self._loop.sock_recv(self._bell, 4096)
             self._wake()
 
     def _wake(self) -> None:
         for token in self.mailbox.take():
-            sleeper = self.sleepers.get(token)
+            sleeper = self._sleepers.pop(token, None)
             if sleeper is not None and not sleeper.done():
                 sleeper.set_result(None)
 
@@ -50,7 +64,7 @@ class _Waker:
         self._bell.close()
 
 
-# A loop owns its waker through the reader or the task, so both go when the loop closes.
+# A loop holds its waker as a reader, so the sockets close when the loop does.
 _wakers: WeakValueDictionary[asyncio.AbstractEventLoop, _Waker] = WeakValueDictionary()
 
 
@@ -71,19 +85,17 @@ class _Running:
     """A call that has started."""
 
     def __init__(self, path: str, arguments: tuple[object, ...]) -> None:
-        self._loop = loop = asyncio.get_running_loop()
+        loop = asyncio.get_running_loop()
         self._waker = waker = _wakers.get(loop) or _wakers.setdefault(loop, _Waker(loop))
         self._exchange = exchange = _Exchange(arguments)
         self._token = next(_tokens)
         self._call = _native.Call(path, exchange.handles, exchange.json, waker.mailbox, self._token)
 
     async def result(self, into: object) -> Any:
-        sleepers = self._waker.sleepers
         try:
             while not isinstance(event := self._call.poll(), (_native.Json, _native.Handle)):
                 if event is None:
-                    sleepers[self._token] = self._loop.create_future()
-                    await sleepers[self._token]
+                    await self._waker.sleep(self._token)
                 else:
                     await _answer(self._exchange, event)
         except BaseException as error:
@@ -92,8 +104,6 @@ class _Running:
                 raise
         else:
             return self._exchange.result(event, into)
-        finally:
-            sleepers.pop(self._token, None)
         raise explained
 
 

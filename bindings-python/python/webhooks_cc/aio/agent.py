@@ -22,6 +22,7 @@ from webhooks_cc.models import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from os import PathLike
     from typing import Any
 
     from webhooks_cc._types import Duration
@@ -45,7 +46,7 @@ async def discover(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> AgentAuthDiscovery:
     """Reads the server's metadata: the ways in, and where they are.
@@ -68,7 +69,7 @@ async def challenge(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> Challenge:
     """Fetches a proof-of-work challenge.
@@ -97,7 +98,7 @@ async def register_anonymous(
     timeout: Duration | None = None,
     client_name: str | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> AnonymousRegistration:
     """Fetches a challenge, solves it and registers for the sandbox.
@@ -129,7 +130,7 @@ async def register_service_auth(
     timeout: Duration | None = None,
     client_name: str | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> ServiceAuthRegistration:
     """Registers for the account of `email`, whose owner must then approve.
@@ -162,7 +163,7 @@ async def exchange(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> AccessToken:
     """Exchanges an identity assertion for an access token.
@@ -187,7 +188,7 @@ async def start_claim(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> ClaimAttempt:
     """Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
@@ -211,7 +212,7 @@ async def poll_claim(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> ClaimPoll:
     """Asks once whether the person has answered. An approval is reported only once.
@@ -237,7 +238,7 @@ async def wait_for_claim(
     request_timeout: Duration | None = None,
     base_url: str | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> Claimed:
     """Polls until the person answers, through network faults, 5xx, 429 and `slow_down`.
@@ -270,7 +271,7 @@ async def revoke(
     base_url: str | None = None,
     timeout: Duration | None = None,
     proxy: str | None = None,
-    ca_file: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
     http_client: None = None,
 ) -> None:
     """Ends one access token. The assertion behind it keeps working.

@@ -61,7 +61,7 @@ class AsyncSandboxClient(Object):
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
-        ca_file: str | None = None,
+        ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,

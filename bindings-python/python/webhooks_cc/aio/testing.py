@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+from webhooks_cc._handwritten.aio_testing import temporary_endpoint
 from webhooks_cc._matching import to_builtin, to_predicate
 from webhooks_cc._values import (
     given,
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
         AsyncWebhooksCC,
     )
 
-__all__ = ["capture_during"]
+__all__ = ["capture_during", "temporary_endpoint"]
 
 
 async def capture_during(

@@ -117,7 +117,7 @@ impl Signature {
         let is_optional = |kind: &Type| matches!(kind, Type::Optional(_));
         for (index, parameter) in row.parameters.iter().enumerate() {
             let name = identifier(&parameter.name);
-            let annotation = types.annotation(&parameter.kind, Direction::Argument)?;
+            let annotation = accepts(types, row, &name, &parameter.kind)?;
             let has_default = row.parameters[index..].iter().all(|later| is_optional(&later.kind));
             let list = match is_listed(row, "python_keywords", &name) {
                 true => &mut keywords,
@@ -145,12 +145,12 @@ impl Signature {
                 true => &mut this.parameters,
                 false => &mut keywords,
             };
-            list.push(declare(types, &name, field)?);
+            list.push(declare(&name, accepts(types, row, &name, &field.kind)?, field));
             options.push(format!("{:?}: {}", field.name, types.send(&field.kind, &name)?));
             this.document(&name, &field.doc);
         }
         // The official package takes an httpx client wherever it takes network settings.
-        if types.api.option_fields(row).iter().any(|field| field.name == "caFile") {
+        if keywords.iter().any(|keyword| keyword.starts_with("ca_file:")) {
             keywords.push("http_client: None = None".into());
             this.checks.push("refuse_http_client(http_client)".into());
             this.document("http_client", "Refused; use `proxy` and `ca_file`.");
@@ -181,14 +181,19 @@ fn option_name(field: &Field) -> String {
     identifier(bare.unwrap_or(&field.name))
 }
 
-fn declare(types: Types<'_>, name: &str, field: &Field) -> Result<String> {
-    let annotation = types.annotation(&field.kind, Direction::Argument)?;
-    Ok(match (&field.kind, &field.default) {
+fn accepts(types: Types<'_>, row: &Operation, name: &str, kind: &Type) -> Result<String> {
+    let annotation = types.annotation(kind, Direction::Argument)?;
+    let is_path = name == "ca_file" || is_listed(row, "python_paths", name);
+    Ok(if is_path { annotation.replacen("str", "str | PathLike[str]", 1) } else { annotation })
+}
+
+fn declare(name: &str, annotation: String, field: &Field) -> String {
+    match (&field.kind, &field.default) {
         _ if field.is_required => format!("{name}: {annotation}"),
         (Type::Clearable(_), _) => format!("{name}: {annotation} = UNSET"),
         (_, Some(default)) if default.is_boolean() || default.is_number() => {
             format!("{name}: {annotation} = {}", literal(default))
         }
         _ => format!("{name}: {} = None", or_none(annotation)),
-    })
+    }
 }

@@ -6,6 +6,7 @@
 //! - `python_keywords`: parameters that are keyword-only.
 //! - `python_positional`: options that may also be given by position.
 //! - `python_omit`: options that mean nothing to this row.
+//! - `python_paths`: parameters and options that take a `PathLike`, as `ca_file` always does.
 //! - `python_returns = "self"`: the object takes on the handle that the row returns.
 
 mod functions;
@@ -33,6 +34,9 @@ pub fn generate(api: &Api) -> Result<Vec<File>> {
     let mut files = vec![render("models.py", "models.py.jinja", &models)?];
     let mut root = Root::default();
     root.add("models", &models.exports)?;
+    for (name, exports) in handwritten::public_modules()? {
+        root.add(&name, if NOT_IN_ROOT.contains(&&*name) { &[] } else { &exports })?;
+    }
     for name in modules::names(api) {
         for flavor in [Flavor::Blocking, Flavor::Awaited] {
             let module =
@@ -47,9 +51,6 @@ pub fn generate(api: &Api) -> Result<Vec<File>> {
             files.push(render(&format!("{folder}{name}.py"), "module.py.jinja", &module)?);
         }
     }
-    for (name, exports) in handwritten::public_modules()? {
-        root.add(&name, if NOT_IN_ROOT.contains(&&*name) { &[] } else { &exports })?;
-    }
     files.push(render("__init__.py", "root.py.jinja", json!(root))?);
     Ok(files)
 }
@@ -62,11 +63,15 @@ struct Root {
 
 impl Root {
     fn add(&mut self, module: &str, names: &[String]) -> Result<()> {
+        let mut names = names.to_vec();
         for (other, taken) in &self.modules {
+            // The official package offers some models and errors in a second module too.
+            names
+                .retain(|name| !(["models", "errors"].contains(&&**other) && taken.contains(name)));
             let clash = names.iter().find(|name| taken.contains(name));
             ensure!(clash.is_none(), "both {module} and {other} export {clash:?}");
         }
-        self.modules.insert(module.to_owned(), names.to_vec());
+        self.modules.insert(module.to_owned(), names);
         Ok(())
     }
 }

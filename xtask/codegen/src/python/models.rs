@@ -7,9 +7,12 @@ use serde::Serialize;
 use super::{
     docstring,
     handwritten::Additions,
-    types::{Direction, Flavor, Types, identifier, is_dict, literal, model_name},
+    types::{Direction, Flavor, Types, identifier, is_dict, literal},
 };
 use crate::model::{Api, Definition, Field, Shape, Type};
+
+/// Models that hold all the fields of another, and are its subclass.
+const EXTENDS: &[(&str, &str)] = &[("SandboxEndpoint", "Endpoint")];
 
 #[derive(Serialize)]
 pub struct Models {
@@ -25,6 +28,7 @@ struct Model {
     name: String,
     doc: String,
     mixin: Option<String>,
+    base: &'static str,
     fields: Vec<Member>,
 }
 
@@ -49,14 +53,19 @@ impl Models {
         let additions = Additions::to("models");
         let (mut models, mut enums) = (Vec::new(), Vec::new());
         for definition in visible(api) {
-            let name = model_name(&definition.name).to_owned();
+            let name = definition.name.clone();
             match &definition.shape {
                 Shape::Struct(fields) => {
                     let is_received = is_received(api, definition);
-                    let fields = fields.iter().map(|field| Member::new(types, field, is_received));
+                    let base = base_of(&definition.name);
+                    let inherited = base.map_or(&[][..], |base| fields_of(&api.definitions[base]));
+                    let fields = (fields.iter())
+                        .filter(|field| inherited.iter().all(|other| other.name != field.name))
+                        .map(|field| Member::new(types, field, is_received));
                     models.push(Model {
                         doc: docstring(&definition.doc, 4),
                         mixin: additions.mixin(&name),
+                        base: base.unwrap_or("Model"),
                         fields: fields
                             .collect::<Result<_>>()
                             .with_context(|| format!("in {name}"))?,
@@ -119,11 +128,22 @@ impl Member {
     }
 }
 
+fn base_of(name: &str) -> Option<&'static str> {
+    EXTENDS.iter().find(|(model, _)| *model == name).map(|(_, base)| *base)
+}
+
+fn fields_of(definition: &Definition) -> &[Field] {
+    match &definition.shape {
+        Shape::Struct(fields) => fields,
+        _ => &[],
+    }
+}
+
 /// Whether users get it from the core: as a result, or as the argument of their own function.
 fn is_received(api: &Api, definition: &Definition) -> bool {
     let wanted = Type::Named(definition.name.clone());
     let takes_it = |field: &Field| matches!(field.kind.present(), Type::Callback { argument, .. } if **argument == wanted);
-    let holds_it = |other: &Definition| matches!(&other.shape, Shape::Struct(fields) if fields.iter().any(takes_it));
+    let holds_it = |other| fields_of(other).iter().any(takes_it);
     definition.is_output || api.definitions.values().any(holds_it)
 }
 
@@ -152,6 +172,9 @@ fn visit(api: &Api, kind: &Type, trail: &mut Vec<String>, names: &mut IndexSet<S
             visit(api, result, trail, names);
         }
         Type::Named(name) if !is_dict(name) && !trail.contains(name) => {
+            if let Some(base) = base_of(name) {
+                visit(api, &Type::Named(base.into()), trail, names);
+            }
             trail.push(name.clone());
             match &api.definitions[name].shape {
                 Shape::Struct(fields) => {

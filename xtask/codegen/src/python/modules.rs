@@ -17,7 +17,8 @@ use crate::model::{self, Api, Operation, Role, Type};
 
 #[derive(Serialize)]
 pub struct Module {
-    name: String,
+    /// The name of its file in `_handwritten`.
+    source: String,
     doc: String,
     is_twin: bool,
     constants: Vec<Constant>,
@@ -77,7 +78,8 @@ impl Module {
     pub fn new(api: &Api, models: &Models, name: &str, flavor: Flavor) -> Result<Self> {
         let types = Types { api, flavor, hides_list: false };
         let is_twin = flavor == Flavor::Awaited;
-        let additions = Additions::to(name);
+        let source = if is_twin { format!("aio_{name}") } else { name.to_owned() };
+        let additions = Additions::to(&source);
         let (mut constants, mut functions) = (Vec::new(), Vec::new());
         for row in rows(api).filter(|row| home(row) == Some(name) && (row.is_async || !is_twin)) {
             let place = || format!("in the row {}", row.path);
@@ -99,7 +101,7 @@ impl Module {
             }
         }
 
-        let mut handwritten = if is_twin { Vec::new() } else { additions.exports() };
+        let mut handwritten = additions.exports();
         let exports = (constants.iter().map(|one| &one.name))
             .chain(functions.iter().map(|one| &one.name))
             .chain(own_classes.iter().map(|one| &one.name))
@@ -113,7 +115,7 @@ impl Module {
             None => format!("The `{name}` part of the webhooks.cc SDK."),
         };
         Ok(Self {
-            name: name.to_owned(),
+            source,
             doc: docstring(&doc, 0),
             is_twin,
             constants,

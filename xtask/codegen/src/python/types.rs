@@ -9,9 +9,6 @@ use crate::model::{Api, Shape, Type};
 /// Structs that the official package passes as plain dicts in the server's spelling.
 const DICTS: &[&str] = &["MockResponse", "ResponseRule", "Condition"];
 
-/// Models whose official Python name differs.
-const RENAMED: &[(&str, &str)] = &[];
-
 /// A type that is written by hand, in a module that every generated one imports.
 struct Native {
     name: &'static str,
@@ -105,9 +102,9 @@ impl Types<'_> {
                 _ if name == "CredentialsFile" => "bool | str | PathLike[str]".into(),
                 _ if is_dict(name) => either("Mapping[str, Any]", "dict[str, Any]"),
                 Shape::Struct(_) if direction == Direction::Argument && self.is_data(name) => {
-                    format!("{} | Mapping[str, Any]", model_name(name))
+                    format!("{name} | Mapping[str, Any]")
                 }
-                Shape::Struct(_) | Shape::Enum(_) => model_name(name).into(),
+                Shape::Struct(_) | Shape::Enum(_) => name.clone(),
                 Shape::Alias(kind) => of(kind)?,
                 Shape::Native => either(native(name)?.accepts, native(name)?.gives),
             },
@@ -129,7 +126,7 @@ impl Types<'_> {
             Type::Map(item) => format!("{{str: {}}}", self.kind(item)?),
             Type::Named(name) => match &self.api.definitions[name].shape {
                 _ if is_dict(name) => "dict".into(),
-                Shape::Struct(_) => model_name(name).into(),
+                Shape::Struct(_) => name.clone(),
                 Shape::Enum(_) => "str".into(),
                 Shape::Alias(kind) => self.kind(kind)?,
                 Shape::Native => native(name)?.kind.into(),
@@ -187,10 +184,6 @@ fn native(name: &str) -> Result<&'static Native> {
 
 pub fn is_dict(name: &str) -> bool {
     DICTS.contains(&name)
-}
-
-pub fn model_name(name: &str) -> &str {
-    RENAMED.iter().find(|(rust, _)| *rust == name).map_or(name, |(_, python)| python)
 }
 
 pub fn or_none(annotation: String) -> String {

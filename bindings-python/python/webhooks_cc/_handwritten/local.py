@@ -1,0 +1,1 @@
+"""A webhooks.cc-compatible server in this process, for tests that need no network."""

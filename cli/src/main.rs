@@ -1,3 +1,5 @@
-//! The `whk` command.
+//! The `whk` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    whk::run(std::env::args_os()).into()
+}

@@ -14,6 +14,7 @@ pub mod flow;
 mod host;
 pub mod inspect;
 pub mod json;
+pub mod login;
 mod matchers;
 mod opening;
 mod options;
@@ -60,7 +61,7 @@ pub use requests::{
 pub use rules::{Condition, MockResponse, ResponseRule};
 pub use sandbox::{SandboxClient, SandboxEndpoint};
 pub use secret::Secret;
-pub use send::{Body, BuiltRequest, Response, SendOptions, build_request};
+pub use send::{Body, BuiltRequest, Response, SendOptions, TunnelTarget, build_request};
 pub use settings::{
     API_KEY_ENV, BASE_URL_ENV, DEFAULT_BASE_URL, DEFAULT_EMAIL_DOMAIN, DEFAULT_WEBHOOK_URL,
     WEBHOOK_URL_ENV,

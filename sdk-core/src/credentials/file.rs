@@ -14,7 +14,7 @@ fn is_missing(error: &io::Error) -> bool {
 }
 
 /// The file's bytes; none for a missing file.
-pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     match File::open(path) {
         Ok(file) => file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?,
@@ -41,7 +41,7 @@ pub(super) fn sibling_name(path: &Path, suffix: &str) -> OsString {
     name
 }
 
-pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     // `tempfile` creates it exclusively with mode 0600, and removes it on failure.
     let mut temporary = tempfile::Builder::new()
         .prefix(&sibling_name(path, "."))
@@ -54,6 +54,6 @@ pub(super) fn replace(path: &Path, text: &str) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn remove(path: &Path) -> io::Result<()> {
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     fs::remove_file(path).or_else(|error| if is_missing(&error) { Ok(()) } else { Err(error) })
 }

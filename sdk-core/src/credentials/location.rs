@@ -20,12 +20,22 @@ pub enum Platform {
 
 /// The path of the shared credential file, or nothing when there is no home to keep it in.
 pub fn agent_credentials_path() -> Option<PathBuf> {
+    path_on_this_system(|name| env::var_os(name))
+}
+
+/// The user's `whk` settings folder, wherever `WHK_AGENT_FILE` puts the credential file.
+pub(crate) fn settings_folder() -> Option<PathBuf> {
+    let path = path_on_this_system(|name| env::var_os(name).filter(|_| name != AGENT_FILE_ENV))?;
+    path.parent().map(Path::to_owned)
+}
+
+fn path_on_this_system(variable: impl Fn(&str) -> Option<OsString>) -> Option<PathBuf> {
     let platform = match env::consts::OS {
         "windows" => Platform::Windows,
         "macos" => Platform::MacOs,
         _ => Platform::Xdg,
     };
-    agent_credentials_path_on(platform, env::home_dir().as_deref(), |name| env::var_os(name))
+    agent_credentials_path_on(platform, env::home_dir().as_deref(), variable)
 }
 
 /// [`agent_credentials_path`] for a given system, home and environment.

@@ -6,7 +6,9 @@ mod build;
 mod calls;
 mod replay;
 mod response;
+mod tunnel;
 
 pub(crate) use build::refuse;
 pub use build::{Body, BuiltRequest, SendOptions, build_request};
 pub use response::Response;
+pub use tunnel::TunnelTarget;

@@ -1,0 +1,101 @@
+//! `whk sandbox connect`: a person approves this machine with a link and a code.
+
+use std::time::Duration;
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+use webhooks_cc::credentials::{AgentSlot, SlotName};
+use webhooks_cc::{Error, Timestamp, WebhooksCC, parse_duration};
+
+use crate::context::Context;
+use crate::failure::{Code, Failure, Outcome};
+use crate::output::{plain, views};
+
+/// Waited past the code's end, so that it is the server that calls the code expired.
+const EXPIRY_GRACE: Duration = Duration::from_secs(60);
+
+#[derive(Args)]
+pub struct Connect {
+    /// The address that the person signs in with
+    #[arg(long)]
+    email: String,
+    /// How long to wait (default: until the code expires)
+    #[arg(long, value_parser = parse_duration, value_name = "DURATION")]
+    timeout: Option<Duration>,
+}
+
+impl Connect {
+    pub async fn run(self, context: &Context) -> Outcome {
+        let output = context.output;
+        let is_wanted = |email: &String| email.eq_ignore_ascii_case(self.email.trim());
+        // Asking the server drops a connection that the person has ended.
+        if let Some(slot) = context.slot(SlotName::Claimed)?
+            && slot.email.as_ref().is_some_and(is_wanted)
+            && WebhooksCC::connected().options(context.options()).await?.is_some()
+        {
+            return report(context, "already_connected", "Already connected", &slot);
+        }
+
+        let pending = WebhooksCC::connect(self.email).options(context.options()).await?;
+        let attempt = pending.attempt();
+        let offer = json!({
+            "status": "pending",
+            "registration_id": attempt.registration_id,
+            "verification_uri": attempt.verification_uri,
+            "user_code": attempt.user_code,
+            "expires_at": attempt.expires_at,
+            "email": pending.email(),
+        });
+        output.event(&offer, || {
+            let (link, code) = (&attempt.verification_uri, &attempt.user_code);
+            let steps = views::link_and_code(link, code, attempt.expires_at.0);
+            format!("Ask {} to open the link and type the code.\n\n{steps}", plain(pending.email()))
+        })?;
+
+        let code_life = attempt.expires_at.0.since(Timestamp::now()) + EXPIRY_GRACE;
+        let answer = pending.wait(Some(self.timeout.unwrap_or(code_life)));
+        if let Err(error) = output.waiting("Waiting for approval", answer).await {
+            if let Some(status) = ending(&error).filter(|_| output.json) {
+                let line = json!({"status": status, "registration_id": attempt.registration_id});
+                output.event(&line, String::new)?;
+            }
+            return Err(error.into());
+        }
+        let saved = context.slot(SlotName::Claimed)?;
+        let slot = saved.filter(|slot| slot.registration_id == attempt.registration_id);
+        let slot = slot.ok_or_else(|| {
+            Failure::new(Code::Error, "The connection was approved but could not be saved")
+                .with_hint("Set WHK_AGENT_FILE to a file that can be written, and connect again")
+        })?;
+        report(context, "claimed", "Connected", &slot)
+    }
+}
+
+fn ending(error: &Error) -> Option<&'static str> {
+    match error.code()? {
+        "access_denied" => Some("declined"),
+        "expired_token" => Some("expired"),
+        "timeout" => Some("timeout"),
+        _ => None,
+    }
+}
+
+fn report(context: &Context, status: &str, text: &str, slot: &AgentSlot) -> Outcome {
+    let mut line = summary(slot);
+    line.shift_insert(0, "status".into(), status.into());
+    let email = plain(slot.email.as_deref().unwrap_or_default());
+    context.output.event(&line, || format!("{text} to the account of {email}."))
+}
+
+/// The members of a slot that are no secret.
+pub fn summary(slot: &AgentSlot) -> Map<String, Value> {
+    let members = [
+        ("registration_id", Some(&slot.registration_id)),
+        ("assertion_expires", Some(&slot.assertion_expires)),
+        ("email", slot.email.as_ref()),
+        ("scope", slot.scope.as_ref()),
+        ("client_name", slot.client_name.as_ref()),
+        ("saved_at", slot.saved_at.as_ref()),
+    ];
+    members.into_iter().filter_map(|(name, value)| Some((name.into(), json!(value?)))).collect()
+}

@@ -13,7 +13,8 @@ pub fn stop_requested() -> Outcome<impl Future<Output = ()>> {
     let listeners = (tokio::signal::windows::ctrl_c(), tokio::signal::windows::ctrl_close());
 
     let failed = |cause| Failure::io("listen for signals", &cause);
-    let (mut interrupt, mut terminate) = (listeners.0.map_err(failed)?, listeners.1.map_err(failed)?);
+    let (mut interrupt, mut terminate) =
+        (listeners.0.map_err(failed)?, listeners.1.map_err(failed)?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

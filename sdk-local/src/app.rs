@@ -31,6 +31,7 @@ pub(crate) struct App {
     pub(crate) keys: Keys,
     pub(crate) windows: Windows,
     pub(crate) faults: Faults,
+    pub(crate) device_logins: accounts::DeviceLogins,
     db: Mutex<Db>,
 }
 
@@ -47,6 +48,7 @@ impl App {
             keys: Keys::load(&db)?,
             windows: Windows::default(),
             faults: Faults::default(),
+            device_logins: accounts::DeviceLogins::default(),
             db: Mutex::new(db),
             options,
             base_url,

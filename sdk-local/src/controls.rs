@@ -15,8 +15,12 @@ use crate::{
 impl LocalServer {
     /// Approves the claim with this code, as the person it was requested for.
     ///
-    /// That person's account is created if there is none.
+    /// That person's account is created if there is none. A code from `whk auth login` is
+    /// approved as the person who runs the server.
     pub async fn approve(&self, user_code: &str) -> Result<()> {
+        if accounts::is_login_code(user_code) {
+            return Ok(accounts::approve_login(self.live_app()?, user_code)?);
+        }
         Ok(agents::approve_code(self.live_app()?, user_code)?)
     }
 

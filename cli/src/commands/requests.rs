@@ -1,16 +1,16 @@
 //! `whk requests`: an account's captures.
 
-use std::path::PathBuf;
-
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use serde_json::json;
 use webhooks_cc::requests::{Requests, SortOrder};
 use webhooks_cc::time::TimeBound;
-use webhooks_cc::{ClearRequestsOptions, ListRequestsOptions, PageOptions, SearchOptions, Timestamp};
+use webhooks_cc::{
+    ClearRequestsOptions, ListRequestsOptions, PageOptions, SearchOptions, Timestamp,
+};
 
 use crate::arguments::moment;
 use crate::context::Context;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
 use crate::output::{Output, plain, views};
 
 #[derive(Subcommand)]
@@ -45,8 +45,6 @@ pub enum Command {
         #[arg(short, long)]
         force: bool,
     },
-    /// Write an endpoint's captures as HAR or as curl commands
-    Export(Export),
 }
 
 #[derive(Args)]
@@ -88,29 +86,6 @@ pub enum Order {
     Desc,
 }
 
-#[derive(Args)]
-pub struct Export {
-    slug: String,
-    /// What to write
-    #[arg(long, ignore_case = true)]
-    format: Format,
-    /// At most this many, the newest
-    #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
-    limit: u32,
-    /// The earliest arrival: epoch milliseconds, an ISO time, or how long ago, such as 10m
-    #[arg(long, value_parser = moment, value_name = "TIME")]
-    since: Option<Timestamp>,
-    /// Write to this file instead of stdout
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Har,
-    Curl,
-}
-
 impl Command {
     pub async fn run(self, context: &Context) -> Outcome {
         let (client, output) = (context.account()?, context.output);
@@ -126,8 +101,12 @@ impl Command {
                     Order::Asc => SortOrder::Asc,
                     Order::Desc => SortOrder::Desc,
                 });
-                let options =
-                    SearchOptions { limit: Some(limit), offset: Some(offset), order, ..filters.into() };
+                let options = SearchOptions {
+                    limit: Some(limit),
+                    offset: Some(offset),
+                    order,
+                    ..filters.into()
+                };
                 let (found, total) =
                     tokio::try_join!(requests.search(options.clone()), requests.count(options))?;
                 output.result(&json!({"requests": found, "total": total}), || {
@@ -142,9 +121,9 @@ impl Command {
                 let which = if before.is_some() { "the older" } else { "all" };
                 output.confirm(&format!("Delete {which} captures of {slug}"), force)?;
                 requests.clear(&slug, ClearRequestsOptions { before }).await?;
-                output.result(&json!({"cleared": true, "slug": slug}), || format!("Cleared {slug}."))
+                output
+                    .result(&json!({"cleared": true, "slug": slug}), || format!("Cleared {slug}."))
             }
-            Self::Export(export) => export.run(requests, output).await,
         }
     }
 }
@@ -165,10 +144,12 @@ impl List {
             return output.result(&report, || views::requests(&found));
         };
         let cursor = Some(cursor).filter(|cursor| !cursor.is_empty());
-        let page = requests.list_paginated(&self.slug, PageOptions { limit, cursor, kind: None }).await?;
+        let page =
+            requests.list_paginated(&self.slug, PageOptions { limit, cursor, kind: None }).await?;
         let report = json!({"requests": page.items, "nextCursor": page.cursor});
         output.result(&report, || views::requests(&page.items))?;
-        page.cursor.inspect(|next| output.note(format_args!("\nNext page: --cursor {}", plain(next))));
+        page.cursor
+            .inspect(|next| output.note(format_args!("\nNext page: --cursor {}", plain(next))));
         Ok(())
     }
 }

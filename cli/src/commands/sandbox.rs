@@ -82,10 +82,14 @@ impl Command {
         match self {
             Self::Create => create(context).await,
             Self::List => list(context).await,
-            Self::Get { slug } => show(context, &saved(context).await?.endpoints().get(&slug).await?),
+            Self::Get { slug } => {
+                show(context, &saved(context).await?.endpoints().get(&slug).await?)
+            }
             Self::Delete { slug } => {
                 saved(context).await?.endpoints().delete(&slug).await?;
-                output.result(&json!({"status": "deleted", "slug": slug}), || format!("Deleted {slug}."))
+                output.result(&json!({"status": "deleted", "slug": slug}), || {
+                    format!("Deleted {slug}.")
+                })
             }
             Self::Requests { slug, limit, since } => {
                 let options = SandboxListOptions { since, limit };
@@ -117,9 +121,8 @@ fn is_gone(error: &Error) -> bool {
 }
 
 async fn create(context: &Context) -> Outcome {
-    let attempt = async || {
-        WebhooksCC::sandbox().options(context.options()).await?.endpoints().create().await
-    };
+    let attempt =
+        async || WebhooksCC::sandbox().options(context.options()).await?.endpoints().create().await;
     let creating = async {
         match attempt().await {
             Err(error) if is_gone(&error) => attempt().await,
@@ -217,7 +220,8 @@ impl Forget {
     fn run(self, context: &Context) -> Outcome {
         let (store, issuer) = (context.options().credential_store(), context.base_url()?);
         let mut removed = Vec::new();
-        for (name, chosen) in [(SlotName::Claimed, self.claimed), (SlotName::Sandbox, self.sandbox)] {
+        for (name, chosen) in [(SlotName::Claimed, self.claimed), (SlotName::Sandbox, self.sandbox)]
+        {
             if (chosen || self.all) && store.load(&issuer, name).is_some() {
                 if !store.remove(&issuer, name, None) {
                     return Err(Failure::new(Code::Error, "Could not change the credential file")
@@ -226,11 +230,11 @@ impl Forget {
                 removed.push(name.as_str());
             }
         }
-        context.output.result(&json!({"status": "forgotten", "removed": removed}), || {
-            match removed.as_slice() {
-                [] => "Nothing was saved.".into(),
-                names => format!("Forgot: {}.", names.join(", ")),
-            }
+        context.output.result(&json!({"status": "forgotten", "removed": removed}), || match removed
+            .as_slice()
+        {
+            [] => "Nothing was saved.".into(),
+            names => format!("Forgot: {}.", names.join(", ")),
         })
     }
 }

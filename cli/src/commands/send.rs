@@ -97,7 +97,8 @@ impl Command {
         let (status, body) = (answer.status, answer.text());
         let report = json!({"status": status, "statusText": answer.status_text, "body": body});
         context.output.result(&report, || {
-            let text = format!("{} {}\n{}", views::status(status), answer.status_text, printable(&body));
+            let text =
+                format!("{} {}\n{}", views::status(status), answer.status_text, printable(&body));
             text.trim_end().to_owned()
         })
     }
@@ -105,7 +106,8 @@ impl Command {
 
 impl Webhook {
     fn into_options(self) -> Outcome<SendOptions> {
-        let SignOptions { provider, secret, private_key, timestamp } = self.signing.into_options()?;
+        let SignOptions { provider, secret, private_key, timestamp } =
+            self.signing.into_options()?;
         Ok(SendOptions {
             method: Some(self.method),
             headers: self.header.into_iter().collect(),

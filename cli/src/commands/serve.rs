@@ -27,8 +27,8 @@ pub struct Serve {
     /// The address on which to take captures, such as 0.0.0.0 (default: loopback)
     #[arg(long, value_name = "ADDRESS")]
     capture_bind: Option<IpAddr>,
-    /// Keep everything here across restarts (default: in memory)
-    #[arg(long, value_name = "PATH")]
+    /// Keep everything in this file across restarts (default: in memory)
+    #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
     /// Apply the hosted service's rate limits and account quotas
     #[arg(long)]

@@ -47,14 +47,19 @@ impl Command {
                     let role = if team.suspended { dim("suspended") } else { plain(&team.role) };
                     [bold(&team.name), role, plain(team.member_count), plain(&team.id)]
                 });
-                output.result(&teams, || table(["NAME", "ROLE", "MEMBERS", "ID"], rows, "No teams."))
+                output
+                    .result(&teams, || table(["NAME", "ROLE", "MEMBERS", "ID"], rows, "No teams."))
             }
             Self::Members { team } => {
                 let people = teams.members(&teams.find(&team).await?.id).await?;
                 let TeamMembers { members, pending_invites } = &people;
-                let joined = members.iter().map(|member| [plain(&member.email), plain(&member.role)]);
-                let asked = pending_invites.iter().map(|it| [plain(&it.invited_email), dim("invited")]);
-                output.result(&people, || table(["EMAIL", "ROLE"], joined.chain(asked), "No members."))
+                let joined =
+                    members.iter().map(|member| [plain(&member.email), plain(&member.role)]);
+                let asked =
+                    pending_invites.iter().map(|it| [plain(&it.invited_email), dim("invited")]);
+                output.result(&people, || {
+                    table(["EMAIL", "ROLE"], joined.chain(asked), "No members.")
+                })
             }
             Self::Invite { team, email } => {
                 let invite = teams.invite(&teams.find(&team).await?.id, &email).await?;
@@ -91,7 +96,8 @@ impl Share {
         } else {
             teams.unshare(&team.id, &slug).await.map(|()| "no longer")
         }?;
-        let report = json!({"shared": shared, "slug": slug, "teamId": team.id, "teamName": team.name});
+        let report =
+            json!({"shared": shared, "slug": slug, "teamId": team.id, "teamName": team.name});
         output.result(&report, || format!("{slug} is {state} shared with {}.", plain(&team.name)))
     }
 }

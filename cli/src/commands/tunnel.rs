@@ -4,9 +4,7 @@ use std::time::Instant;
 
 use clap::Args;
 use serde_json::json;
-use webhooks_cc::{
-    CreateEndpointOptions, Endpoint, ErrorKind, Request, TunnelTarget, WebhooksCC,
-};
+use webhooks_cc::{CreateEndpointOptions, Endpoint, ErrorKind, Request, TunnelTarget, WebhooksCC};
 
 use super::listen::Feed;
 use crate::arguments::header;
@@ -55,7 +53,12 @@ impl Tunnel {
         outcome.and(self.finish(&client, &endpoint.slug, output).await)
     }
 
-    async fn forward_all(&self, client: &WebhooksCC, endpoint: &Endpoint, output: Output) -> Outcome {
+    async fn forward_all(
+        &self,
+        client: &WebhooksCC,
+        endpoint: &Endpoint,
+        output: Output,
+    ) -> Outcome {
         let feed = Feed::open(client, &endpoint.slug, None, output).await?;
         let started = json!({
             "event": "started",
@@ -99,7 +102,8 @@ impl Tunnel {
             "error": answer.as_ref().err().map(|error| error.message()),
         });
         output.event(&line, || {
-            let result = answer.map_or_else(|error| bad(error.message()), |it| views::status(it.status));
+            let result =
+                answer.map_or_else(|error| bad(error.message()), |it| views::status(it.status));
             let (method, path) = (bold(&request.method), plain(&request.path));
             let (time, id) = (views::time(request.received_at), dim(&request.id));
             format!("{time}  {method} {path}  {result}  {duration_ms} ms  {id}")

@@ -36,8 +36,10 @@ pub async fn run(context: &Context) -> Outcome {
         let row = |name: &str, used: u64, limit: u64, end: Option<Timestamp>| {
             [bold(name), plain(used), plain(limit), end.map_or(plain(""), views::time)]
         };
-        let own = row(&format!("Account ({})", usage.plan), usage.used, usage.limit, usage.period_end);
-        let teams = teams.iter().map(|it| row(&it.name, it.requests_used, it.request_limit, it.period_end));
+        let own =
+            row(&format!("Account ({})", usage.plan), usage.used, usage.limit, usage.period_end);
+        let teams =
+            teams.iter().map(|it| row(&it.name, it.requests_used, it.request_limit, it.period_end));
         table(["QUOTA", "USED", "LIMIT", "RESETS"], [own].into_iter().chain(teams), "")
     })
 }

@@ -75,6 +75,10 @@ impl Verify {
         let verdict = if check.valid { good("valid") } else { bad("invalid") };
         let printed = context.output.result(&check, || format!("The signature is {verdict}."));
         // A closed stdout must not turn a forged signature into exit status 0.
-        if check.valid { printed } else { Err(Failure::new(Code::Error, check.message.unwrap_or_default())) }
+        if check.valid {
+            printed
+        } else {
+            Err(Failure::new(Code::Error, check.message.unwrap_or_default()))
+        }
     }
 }

@@ -49,7 +49,13 @@ pub fn request_line(request: &Request) -> String {
 
 fn summary(request: &Request) -> [Cell; 5] {
     let size = plain(format_args!("{} B", request.size));
-    [time(request.received_at), bold(&request.method), plain(&request.path), size, plain(&request.id)]
+    [
+        time(request.received_at),
+        bold(&request.method),
+        plain(&request.path),
+        size,
+        plain(&request.id),
+    ]
 }
 
 pub fn request(request: &Request) -> String {
@@ -67,7 +73,9 @@ pub fn request(request: &Request) -> String {
     sections.extend(pairs("Headers", &request.headers));
     if !request.text().is_empty() {
         let body = match request.body_raw {
-            Some(_) => format!("{} bytes that are not text; --json has them as bodyRaw", request.size),
+            Some(_) => {
+                format!("{} bytes that are not text; --json has them as bodyRaw", request.size)
+            }
             None => printable(request.text().trim_end()),
         };
         sections.push(format!("{}\n{body}", bold("Body")));
@@ -82,5 +90,9 @@ fn pairs(title: &str, pairs: &StringMap) -> Option<String> {
 
 /// What a person needs to approve a connection or a login.
 pub fn link_and_code(link: &str, code: &str, expires_at: Timestamp) -> String {
-    fields([("Link", Some(good(link))), ("Code", Some(bold(code))), ("Expires", Some(time(expires_at)))])
+    fields([
+        ("Link", Some(good(link))),
+        ("Code", Some(bold(code))),
+        ("Expires", Some(time(expires_at))),
+    ])
 }

@@ -14,14 +14,23 @@ async fn endpoints() {
     assert_eq!((&created["name"], &created["isEphemeral"]), (&json!("注文"), &json!(true)));
     assert_eq!(machine.json(&format!("get {slug}")), created);
 
-    let updated = machine.json(&format!("update-endpoint {slug} --mock-body hi --mock-header x-a:2"));
-    assert_eq!(updated["mockResponse"], json!({"status": 202, "body": "hi", "headers": {"x-a": "2"}}));
+    let updated =
+        machine.json(&format!("update-endpoint {slug} --mock-body hi --mock-header x-a:2"));
+    assert_eq!(
+        updated["mockResponse"],
+        json!({"status": 202, "body": "hi", "headers": {"x-a": "2"}})
+    );
     let answer = machine.json(&format!("send {slug}"));
     assert_eq!(answer, json!({"status": 202, "statusText": "Accepted", "body": "hi"}));
-    assert!(machine.json(&format!("update-endpoint {slug} --clear-mock"))["mockResponse"].is_null());
+    assert!(
+        machine.json(&format!("update-endpoint {slug} --clear-mock"))["mockResponse"].is_null()
+    );
 
     let url = text(&created["url"]);
-    assert_eq!(machine.text("list"), format!("SLUG        NAME  TEAMS  URL\n{slug}  注文         {url}\n"));
+    assert_eq!(
+        machine.text("list"),
+        format!("SLUG        NAME  TEAMS  URL\n{slug}  注文         {url}\n")
+    );
     assert_eq!(machine.json(&format!("delete {slug} -f")), json!({ "deleted": slug }));
     assert_eq!(machine.text("list"), "No endpoints.\n");
 }
@@ -35,7 +44,8 @@ async fn deleting_asks_first() {
     for (answer, exit, left) in [("", 2, 1), ("\n", 1, 1), ("n\n", 1, 1), (" Y\r\n", 0, 0)] {
         let typed = machine.home.path().join("typed");
         fs::write(&typed, answer).unwrap();
-        let output = machine.command(&delete).stdin(fs::File::open(typed).unwrap()).output().unwrap();
+        let output =
+            machine.command(&delete).stdin(fs::File::open(typed).unwrap()).output().unwrap();
         assert_eq!(output.status.code(), Some(exit));
         assert_eq!(column(&machine.json("list")["owned"], "slug").len(), left);
     }
@@ -48,7 +58,10 @@ async fn an_endpoint_is_created_with_its_signature_check_or_not_at_all() {
     assert!(!machine.run("create --signing-provider nobody --signing-secret s").status.success());
     assert_eq!(machine.json("list")["owned"], json!([]));
     let created = machine.json("create --signing-provider github --signing-secret s");
-    assert_eq!((&created["signingProvider"], &created["hasSigningSecret"]), (&json!("github"), &json!(true)));
+    assert_eq!(
+        (&created["signingProvider"], &created["hasSigningSecret"]),
+        (&json!("github"), &json!(true))
+    );
 }
 
 #[tokio::test]
@@ -73,9 +86,14 @@ async fn requests() {
 
     let found = requests("search -q APPLE --order asc --limit 1");
     assert_eq!((bodies(&found).join(" "), &found["total"]), ("apple".into(), &json!(2)));
-    assert_eq!(requests(&format!("count --slug {slug} --method post --from 1h")), json!({"count": 3}));
+    assert_eq!(
+        requests(&format!("count --slug {slug} --method post --from 1h")),
+        json!({"count": 3})
+    );
 
-    let har: Value = serde_json::from_str(&machine.text(&format!("requests export {slug} --format har"))).unwrap();
+    let har: Value =
+        serde_json::from_str(&machine.text(&format!("requests export {slug} --format har")))
+            .unwrap();
     assert_eq!(har["log"]["entries"].as_array().unwrap().len(), 3);
     requests(&format!("export {slug} --format curl --limit 1 -o again.sh"));
     let script = fs::read_to_string(machine.home.path().join("again.sh")).unwrap();
@@ -104,7 +122,8 @@ async fn teams_and_usage() {
 
     let slug = owner.slug("create");
     for (verb, shared) in [("share", true), ("unshare", false)] {
-        let report = json!({"shared": shared, "slug": slug, "teamId": team, "teamName": "Payments"});
+        let report =
+            json!({"shared": shared, "slug": slug, "teamId": team, "teamName": "Payments"});
         assert_eq!(owner.json(&format!("teams {verb} {slug} --team PAYMENTS")), report);
         let seen = column(&member.json("list --team payments")["shared"], "slug");
         assert_eq!(seen.contains(&slug), shared);

@@ -29,20 +29,26 @@ async fn login_status_and_logout() {
     machine.error("list", 3, "not_logged_in");
     machine.connect(&server).await;
 
-    let fault = Fault { path: "/api/auth/device-poll".into(), status: Some(503), ..Default::default() };
+    let fault =
+        Fault { path: "/api/auth/device-poll".into(), status: Some(503), ..Default::default() };
     server.inject_fault(fault).unwrap();
     log_in(&machine, &server).await;
-    let mode = |name| fs::metadata(machine.settings_file(name)).unwrap().permissions().mode() & 0o777;
+    let mode =
+        |name| fs::metadata(machine.settings_file(name)).unwrap().permissions().mode() & 0o777;
     assert_eq!((mode("token.json"), mode("")), (0o600, 0o700));
     let status = machine.json("auth status");
-    assert_eq!((keys(&status), &status["via"]), (vec!["logged_in", "via", "email", "user_id"], &json!("login")));
+    assert_eq!(
+        (keys(&status), &status["via"]),
+        (vec!["logged_in", "via", "email", "user_id"], &json!("login"))
+    );
     assert_eq!(machine.json("auth login")["status"], "already_logged_in");
     machine.json("create");
 
     assert_eq!(machine.json("auth logout"), json!({"status": "logged_out"}));
     assert!(!machine.settings_file("token.json").exists());
     let status = machine.json("auth status");
-    let members = ["logged_in", "via", "email", "registration_id", "connection_expires", "credential_file"];
+    let members =
+        ["logged_in", "via", "email", "registration_id", "connection_expires", "credential_file"];
     assert_eq!((keys(&status), &status["via"]), (members.to_vec(), &json!("agent")));
 }
 
@@ -60,7 +66,8 @@ async fn a_login_goes_only_to_the_server_that_issued_it() {
     machine.json("list");
     machine.json("auth logout");
     machine.json(&format!("list --api-url {}/", first.base_url()));
-    let file: Value = serde_json::from_slice(&fs::read(machine.settings_file("token.json")).unwrap()).unwrap();
+    let file: Value =
+        serde_json::from_slice(&fs::read(machine.settings_file("token.json")).unwrap()).unwrap();
     assert_eq!(file["access_token"], "whcc_hosted");
 }
 

@@ -7,11 +7,13 @@ use crate::machine::{Machine, WHK, server, text};
 async fn every_shell_sample_runs() {
     let server = server().await;
     let page = include_str!("../../../docs/cli.md");
-    let samples: Vec<_> = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
+    let samples: Vec<_> =
+        page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
     assert!(!samples.is_empty());
     for sample in samples {
         let in_sandbox = sample.contains("whk sandbox");
-        let machine = if in_sandbox { Machine::at(server.base_url()) } else { Machine::with_key(&server) };
+        let machine =
+            if in_sandbox { Machine::at(server.base_url()) } else { Machine::with_key(&server) };
         let endpoint = machine.json(if in_sandbox { "sandbox create" } else { "create" });
         let slug = text(&endpoint["slug"]);
         machine.json(&format!("send {slug} --provider stripe --secret whsec_test"));
@@ -22,7 +24,10 @@ async fn every_shell_sample_runs() {
         };
         let mut shell = machine.program("/bin/sh");
         shell.env("PATH", Path::new(WHK).parent().unwrap()).args(["-euc", sample]);
-        let output = shell.envs([("SLUG", slug), ("ID", id), ("URL", text(&endpoint["url"]))]).output().unwrap();
+        let output = shell
+            .envs([("SLUG", slug), ("ID", id), ("URL", text(&endpoint["url"]))])
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{sample}{output:?}");
     }
 }

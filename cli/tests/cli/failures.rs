@@ -62,7 +62,8 @@ fn a_closed_stdout_is_no_error() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let machine = Machine::at("");
-    let output = machine.command("providers").stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output =
+        machine.command("providers").stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
 }
 

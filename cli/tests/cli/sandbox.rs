@@ -17,7 +17,9 @@ async fn from_no_key_to_a_captured_webhook() {
     let mut waiting = machine.command(&format!("sandbox wait {slug} --json"));
     let waiting = waiting.stdout(Stdio::piped()).spawn().unwrap();
     machine.json(&format!("send {slug} -d one"));
-    let first = serde_json::from_slice::<serde_json::Value>(&waiting.wait_with_output().unwrap().stdout).unwrap();
+    let first =
+        serde_json::from_slice::<serde_json::Value>(&waiting.wait_with_output().unwrap().stdout)
+            .unwrap();
     assert_eq!(first["body"], "one");
     assert_eq!(machine.json(&format!("sandbox request {}", text(&first["id"]))), first);
 
@@ -107,7 +109,8 @@ async fn connect_status_and_forget() {
     machine.json("sandbox create");
     let mut claimed = machine.connect(&server).await;
     assert_eq!(claimed.as_object_mut().unwrap().shift_remove("status").unwrap(), "claimed");
-    let summary = ["registration_id", "assertion_expires", "email", "scope", "client_name", "saved_at"];
+    let summary =
+        ["registration_id", "assertion_expires", "email", "scope", "client_name", "saved_at"];
     assert_eq!(keys(&claimed), summary);
     assert_eq!(claimed["client_name"], "whk-cli");
     let status = machine.json("sandbox status");
@@ -117,7 +120,10 @@ async fn connect_status_and_forget() {
     let again = format!("sandbox connect --email {}", server.person_email().to_uppercase());
     assert_eq!(machine.json(&again)["status"], "already_connected");
     let other = machine.start("sandbox connect --email other@example.com").line();
-    assert_eq!((&other["status"], &other["email"]), (&json!("pending"), &json!("other@example.com")));
+    assert_eq!(
+        (&other["status"], &other["email"]),
+        (&json!("pending"), &json!("other@example.com"))
+    );
 
     machine.error("sandbox forget", 2, "usage");
     machine.error("sandbox forget --all --sandbox", 2, "usage");
@@ -141,11 +147,14 @@ async fn a_disconnected_agent_is_told_so_and_can_connect_again() {
 async fn connect_says_how_it_ended() {
     let server = server().await;
     let machine = Machine::at(server.base_url());
-    for (status, flag, exit) in [("declined", "", 1), ("timeout", "--timeout 50ms", 8), ("expired", "", 1)] {
+    for (status, flag, exit) in
+        [("declined", "", 1), ("timeout", "--timeout 50ms", 8), ("expired", "", 1)]
+    {
         let email = server.person_email();
         let mut connect = machine.start(&format!("sandbox connect --email {email} {flag}"));
         let pending = connect.line();
-        let members = ["status", "registration_id", "verification_uri", "user_code", "expires_at", "email"];
+        let members =
+            ["status", "registration_id", "verification_uri", "user_code", "expires_at", "email"];
         assert_eq!(keys(&pending), members);
         match status {
             "declined" => server.decline(&text(&pending["user_code"])).await.unwrap(),

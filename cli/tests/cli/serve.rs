@@ -31,11 +31,11 @@ fn data_survives_a_kill() {
     machine.json(&format!("send {sandbox} -d too"));
     drop(serving);
 
-    let [port, capture_port] = ["base_url", "webhook_url"]
-        .map(|url| text(&first[url]).rsplit(':').next().unwrap().to_owned());
-    let mut serving =
-        machine.start(&format!("serve --port {port} --capture-port {capture_port} --data state"));
+    let mut serving = machine.start("serve --port 0 --data state");
     assert_eq!(serving.line(), first);
-    assert_eq!(column(&machine.json(&format!("requests list {own}"))["requests"], "body"), ["kept"]);
+    assert_eq!(
+        column(&machine.json(&format!("requests list {own}"))["requests"], "body"),
+        ["kept"]
+    );
     assert_eq!(column(&machine.json(&format!("sandbox requests {sandbox}")), "body"), ["too"]);
 }

@@ -25,12 +25,21 @@ async fn forwards_exact_bytes_with_the_path_and_without_credentials() {
 
     fs::write(machine.home.path().join("body"), b"\xff\xfe\0").unwrap();
     let headers = "-H Cookie:a -H CF-Worker:b -H X-Api-Key:theirs -H X-Kept:c";
-    machine.json(&format!("send-to {}/a%20b/c?q=1+2 -d @body {headers}", text(&started["webhook_url"])));
+    machine.json(&format!(
+        "send-to {}/a%20b/c?q=1+2 -d @body {headers}",
+        text(&started["webhook_url"])
+    ));
     let line = tunnel.line();
-    assert_eq!([&line["event"], &line["status"], &line["success"]], [&json!("forwarded"), &json!(200), &json!(true)]);
+    assert_eq!(
+        [&line["event"], &line["status"], &line["success"]],
+        [&json!("forwarded"), &json!(200), &json!(true)]
+    );
 
     let (sent, got) = (newest(&machine, &text(&started["slug"])), newest(&machine, &received));
-    assert_eq!([&got["bodyRaw"], &got["headers"]["x-api-key"], &got["headers"]["x-kept"]], ["//4A", "mine", "c"]);
+    assert_eq!(
+        [&got["bodyRaw"], &got["headers"]["x-api-key"], &got["headers"]["x-kept"]],
+        ["//4A", "mine", "c"]
+    );
     assert_eq!((&got["path"], &got["queryParams"]), (&sent["path"], &json!({"q": "1 2"})));
     assert!(got["headers"]["cookie"].is_null() && got["headers"]["cf-worker"].is_null());
 
@@ -86,7 +95,9 @@ async fn goes_on_when_the_target_fails_and_deletes_only_its_own_ephemeral_endpoi
             machine.json(&format!("send {slug}"));
             drop(listener.accept().unwrap());
             let line = tunnel.line();
-            assert!(line["success"] == false && line["status"].is_null() && line["error"].is_string());
+            assert!(
+                line["success"] == false && line["status"].is_null() && line["error"].is_string()
+            );
         }
         assert_eq!(tunnel.signal(Signal::TERM).exit(), 0);
         assert_eq!(column(&machine.json("list")["owned"], "slug"), [existing.as_str()]);
@@ -97,7 +108,12 @@ async fn goes_on_when_the_target_fails_and_deletes_only_its_own_ephemeral_endpoi
 fn a_captures_path_stays_under_the_targets() {
     let url = |target: &str, path: &str| {
         let capture = Request { method: "POST".into(), path: path.into(), ..Default::default() };
-        target.parse::<TunnelTarget>().unwrap().request_for(&capture).map(|request| request.url).ok()
+        target
+            .parse::<TunnelTarget>()
+            .unwrap()
+            .request_for(&capture)
+            .map(|request| request.url)
+            .ok()
     };
     assert_eq!(url("3000/hooks", "/").unwrap(), "http://localhost:3000/hooks");
     assert_eq!(url("3000/hooks/", "/a?b#c").unwrap(), "http://localhost:3000/hooks/a%3Fb%23c");

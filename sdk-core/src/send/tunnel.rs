@@ -44,7 +44,10 @@ impl TunnelTarget {
         let mut url = self.0.clone();
         if !matches!(captured.path.as_str(), "" | "/") {
             let folder = format!("{}/", self.0.path().trim_end_matches('/'));
-            url.set_path(&format!("{folder}{}", captured.path.strip_prefix('/').unwrap_or(&captured.path)));
+            url.set_path(&format!(
+                "{folder}{}",
+                captured.path.strip_prefix('/').unwrap_or(&captured.path)
+            ));
             if !url.path().starts_with(&folder) {
                 return Err(refuse("invalid_path", "The capture's path leads out of the target's"));
             }

@@ -2,12 +2,14 @@
 
 mod address;
 mod callers;
+mod device_login;
 mod usage;
 
 use axum::routing::get;
 
 pub(crate) use address::{MAIL_DOMAIN, normalize_email};
 pub(crate) use callers::{Account, Bearer, Person, authenticate};
+pub(crate) use device_login::{DeviceLogins, approve_login, is_login_code};
 pub(crate) use usage::charge;
 
 use crate::{
@@ -21,7 +23,7 @@ use crate::{
 pub(crate) const HOST_EMAIL: &str = "you@local.test";
 
 pub(crate) fn routes() -> Routes {
-    Routes::new().route("/api/usage", get(usage::read))
+    Routes::new().route("/api/usage", get(usage::read)).merge(device_login::routes())
 }
 
 /// The id of the account that has a normalized address.

@@ -11,8 +11,10 @@ const SCRIPT: &str = "text/javascript; charset=utf-8";
 const FILES: &[(&str, &str, &str)] = &[
     ("/", HTML, include_str!("home.html")),
     ("/agent/claim", HTML, include_str!("claim.html")),
+    ("/cli/verify", HTML, include_str!("login.html")),
     ("/assets/claim.js", SCRIPT, include_str!("claim.js")),
     ("/assets/home.js", SCRIPT, include_str!("home.js")),
+    ("/assets/login.js", SCRIPT, include_str!("login.js")),
     ("/assets/person.js", SCRIPT, include_str!("person.js")),
     ("/assets/style.css", "text/css; charset=utf-8", include_str!("style.css")),
 ];

@@ -4,6 +4,7 @@ mod capture;
 mod claim;
 mod controls;
 mod data_file;
+mod device_login;
 mod discovery;
 mod fixture;
 mod limits;

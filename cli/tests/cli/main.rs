@@ -1,12 +1,8 @@
 //! `whk`, run as a program against the local server.
 #![cfg(unix)]
 
-mod account;
 mod auth;
-mod docs;
 mod failures;
 mod machine;
 mod sandbox;
-mod send;
 mod serve;
-mod tunnel;

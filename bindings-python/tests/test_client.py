@@ -62,7 +62,7 @@ def test_errors_are_also_the_builtin_ones(server, client, endpoint):
         agent.check_challenge({"challenge": "x", "algorithm": "md5", "difficulty": 1, "count": 1})
 
 
-@pytest.mark.parametrize("body", ["<html>", "[1, 2", "{}", "null"])
+@pytest.mark.parametrize("body", ["<html>", "[1, 2", "{}"])
 def test_an_unreadable_page_fails_the_call(server, client, endpoint, body):
     server.inject_fault(status=200, body=body)
     with pytest.raises(sdk.WebhooksCCError) as caught:

@@ -10,9 +10,11 @@ from webhooks_cc import NetworkError, WebhooksCC
 
 class Usage(BaseHTTPRequestHandler):
     def do_GET(self):
+        body = b'{"used": 7, "limit": 9, "remaining": 2, "plan": "free"}'
         self.send_response(200)
+        self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(b'{"used": 7, "limit": 9, "remaining": 2, "plan": "free"}')
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass

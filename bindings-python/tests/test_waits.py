@@ -96,7 +96,9 @@ def test_iterating_crosses_pages(client, twin, endpoint):
         return [request.body async for request in twin.requests.iterate(endpoint.slug, limit=2)]
 
     send(client, endpoint, *"abcde")
-    assert sorted(each.body for each in client.requests.iterate(endpoint.slug, limit=2)) == [*"abcde"]
+    assert sorted(each.body for each in client.requests.iterate(endpoint.slug, limit=2)) == [
+        *"abcde"
+    ]
     assert sorted(asyncio.run(read())) == [*"abcde"]
 
 

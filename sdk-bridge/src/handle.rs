@@ -36,7 +36,7 @@ impl AnyHandle {
 
     pub(crate) fn typed<T: Class>(self) -> Result<Handle<T>> {
         let object = self.object.clone().downcast().map_err(|_| self.is_not(T::PATH))?;
-        Ok(Handle(object))
+        Ok(Handle { object, process: self.process })
     }
 
     fn is_not(&self, expected: &str) -> Error {
@@ -60,13 +60,28 @@ impl fmt::Debug for AnyHandle {
 }
 
 /// In a row: an object of class `T`, as a parameter or as the result.
-pub struct Handle<T>(Arc<T>);
+pub struct Handle<T> {
+    object: Arc<T>,
+    process: u32,
+}
+
+impl<T: Class> Handle<T> {
+    /// The object, unless it came through a fork. For classes that hold a connection of their own.
+    pub(crate) fn unless_inherited(&self) -> Result<&T> {
+        if self.process == process::id() {
+            return Ok(&self.object);
+        }
+        let name = T::PATH.rsplit('.').next().unwrap_or_default();
+        Err(Error::invalid_input(format!("This {name} was opened before a fork, by the parent"))
+            .with_hint("Open another in this process"))
+    }
+}
 
 impl<T> Deref for Handle<T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.object
     }
 }
 

@@ -9,7 +9,7 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
     from datetime import datetime
     from typing import Any
 
@@ -57,7 +57,7 @@ def observer(function: Callable[..., object] | None, takes: object = None) -> Ca
     return None if function is None else Callback(function, takes, lambda _: None)
 
 
-def given(options: dict[str, object]) -> dict[str, object]:
+def given(options: Mapping[str, object]) -> dict[str, object]:
     """The options that the caller set; the core has the defaults."""
     return {key: value for key, value in options.items() if value is not None}
 

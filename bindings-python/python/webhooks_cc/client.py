@@ -22,7 +22,6 @@ from webhooks_cc.models import (
     RequestKind,
     RequestPage,
     ResponsePreview,
-    RetryOptions,
     SortOrder,
     Team,
     TeamInvite,

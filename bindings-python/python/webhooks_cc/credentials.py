@@ -10,7 +10,6 @@ from webhooks_cc._values import (
 )
 from webhooks_cc.models import (
     AccessToken,
-    AgentSlot,
     ResolvedSlot,
     SlotName,
 )

@@ -79,7 +79,7 @@ class NotFoundError(WebhooksCCError):
 
 
 class RateLimitError(WebhooksCCError):
-    """The server asked for a pause. `limit`, `remaining` and `reset` come together or not at all."""
+    """The server asked for a pause. `limit`, `remaining` and `reset` come only together."""
 
     limit: int | None = None
     remaining: int | None = None

@@ -18,7 +18,6 @@ from webhooks_cc.models import (
     ClientHooks,
     Request,
     RetryOptions,
-    SandboxEndpoint,
 )
 
 TYPE_CHECKING = False

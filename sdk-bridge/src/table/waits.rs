@@ -83,14 +83,14 @@ table! {
 
         /// Takes the oldest capture that matches and that no earlier wait took.
         async fn "Watch.waitFor"(this: Handle<Watch>, options: Wait) -> Request {
-            this.wait_for(options.into()).await
+            this.unless_inherited()?.wait_for(options.into()).await
         }
 
         /// Takes the oldest `count` captures that match and that no earlier wait took.
         #[python_keywords = "count"]
         #[node_in_options = "count"]
         async fn "Watch.waitForAll"(this: Handle<Watch>, count: u32, options: Wait) -> Vec<Request> {
-            this.wait_for_all(count, options.into()).await
+            this.unless_inherited()?.wait_for_all(count, options.into()).await
         }
 
         /// Iterates over every capture from now on, or from `since`, as it arrives.
@@ -108,7 +108,7 @@ table! {
 
         /// Returns the next capture, or nothing once the subscription has ended.
         async fn "Subscription.next"(this: Handle<Subscription>) -> Option<Request> {
-            this.next().await
+            this.unless_inherited()?.next().await
         }
 
         /// Tells whether a capture passes a built-in matcher.
@@ -125,7 +125,9 @@ table! {
 
         /// Ends the subscription, and any call that is waiting on it.
         fn "Subscription.close"(this: Handle<Subscription>) -> () {
-            this.close();
+            if let Ok(subscription) = this.unless_inherited() {
+                subscription.close();
+            }
             Ok(())
         }
     }

@@ -9,6 +9,7 @@ mod pow;
 mod processes;
 mod providers;
 mod sandbox;
+mod scenarios;
 mod scripted;
 mod tokens;
 mod transport;

@@ -85,16 +85,6 @@ impl Models {
         handwritten.extend(models.iter().filter_map(|model| model.mixin.clone()));
         Ok(Self { models, enums, handwritten, exports })
     }
-
-    /// The names that exist at run time without importing `typing`.
-    pub fn class_names(&self) -> Vec<String> {
-        let enums = self.enum_names();
-        self.exports.iter().filter(|name| !enums.contains(name)).cloned().collect()
-    }
-
-    pub fn enum_names(&self) -> Vec<String> {
-        self.enums.iter().map(|one| one.name.clone()).collect()
-    }
 }
 
 impl Member {

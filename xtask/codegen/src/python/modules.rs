@@ -29,7 +29,6 @@ pub struct Module {
     /// What it may mention of other modules: `(module, name)` of each class, and the models.
     other_classes: Vec<(String, String)>,
     models: Vec<String>,
-    enums: Vec<String>,
     pub exports: Vec<String>,
 }
 
@@ -121,10 +120,14 @@ impl Module {
             constants,
             functions,
             classes: own_classes,
+            models: models
+                .exports
+                .iter()
+                .filter(|name| !handwritten.contains(name))
+                .cloned()
+                .collect(),
             handwritten,
             other_classes,
-            models: models.class_names(),
-            enums: models.enum_names(),
             exports,
         })
     }

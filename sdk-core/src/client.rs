@@ -32,6 +32,16 @@ impl WebhooksCC {
         })
     }
 
+    /// Connects to a person's account with an ID-JAG from their identity provider, and saves the
+    /// connection. If the account's owner must approve first, `on_interaction` gets the link and
+    /// the code, and the call waits for them.
+    pub fn with_identity_assertion(assertion: impl Into<Secret>) -> Opening<Self> {
+        let assertion = assertion.into();
+        Opening::new(async move |settings| {
+            agent::Client::on(settings).connect_asserted(&assertion).await
+        })
+    }
+
     /// The saved connection, once the server has confirmed that it still stands.
     pub fn connected() -> Opening<Option<Self>> {
         Opening::new(async |settings| {

@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, IsoTime, Result, Secret, WebhooksCC,
     agent::{
         self, AgentTokens, ClaimAttempt, ClaimPace, Claimed, DEFAULT_CLAIM_TIMEOUT,
-        wait_until_claimed,
+        ServiceAuthRegistration, wait_until_claimed,
     },
     credentials::{AgentSlot, SlotName},
     process::lock,
@@ -45,11 +45,6 @@ impl Offer {
     fn new(claim_token: Secret, attempt: ClaimAttempt) -> Self {
         Self { claim_token, pace: Arc::new(ClaimPace::new(attempt.interval.0)), attempt }
     }
-
-    async fn register(steps: &agent::Client, email: &str) -> Result<Self> {
-        let registration = steps.register_service_auth(email).await?;
-        Ok(Self::new(registration.claim_token, registration.claim))
-    }
 }
 
 pub(crate) fn normalize_email(email: &str) -> String {
@@ -60,8 +55,12 @@ impl PendingConnection {
     /// Registers anew for the account of `email`.
     pub(crate) async fn register(steps: agent::Client, email: &str) -> Result<Self> {
         let email = normalize_email(email);
-        let offer = Offer::register(&steps, &email).await?;
-        Ok(Self::new(steps, email, offer, None))
+        let registration = steps.register_service_auth(&email).await?;
+        Ok(Self::of(steps, email, registration))
+    }
+
+    pub(crate) fn of(steps: agent::Client, email: String, made: ServiceAuthRegistration) -> Self {
+        Self::new(steps, email, Offer::new(made.claim_token, made.claim), None)
     }
 
     /// Offers a sandbox's own registration, endpoints included, to the owner of `email`.
@@ -134,7 +133,8 @@ impl PendingConnection {
             // The server paces polls by claim token, so the old pace still holds.
             Ok(attempt) => Offer { claim_token, attempt, pace },
             Err(error) if sandbox.is_none() && is_spent(&error) => {
-                Offer::register(steps, email).await?
+                let registration = steps.register_service_auth(email).await?;
+                Offer::new(registration.claim_token, registration.claim)
             }
             Err(error) => return Err(error),
         };

@@ -4,7 +4,10 @@ use std::{fmt, path::PathBuf, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 
-use crate::{Callback, ClientOptions, CredentialsFile, Result, Secret, settings::Settings};
+use crate::{
+    Callback, ClientOptions, CredentialsFile, Result, Secret, agent::ClaimAttempt,
+    settings::Settings,
+};
 
 type Open<T> = Box<dyn FnOnce(Arc<Settings>) -> BoxFuture<'static, Result<T>> + Send>;
 
@@ -68,6 +71,12 @@ impl<T> Opening<T> {
     /// Trusts the certificate authorities in a PEM file, besides the system's.
     pub fn ca_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.ca_file = Some(path.into());
+        self
+    }
+
+    /// Shows the link and the code, when an identity assertion needs the owner's approval.
+    pub fn on_interaction(mut self, show: impl Fn(ClaimAttempt) + Send + Sync + 'static) -> Self {
+        self.options.on_interaction = Some(Callback::from_fn(show));
         self
     }
 

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Callback, Error, Secret};
+use crate::{Callback, Error, Secret, agent::ClaimAttempt};
 
 /// Options for every kind of client. Each has a default, and some read a variable.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -39,6 +39,9 @@ pub struct ClientOptions {
     /// Runs once when the person turns out to have disconnected this agent.
     #[serde(skip)]
     pub on_revoked: Option<Callback<()>>,
+    /// Shows the link and the code, when an identity assertion needs the owner's approval.
+    #[serde(skip)]
+    pub on_interaction: Option<Callback<ClaimAttempt>>,
     /// Observers of each attempt.
     #[serde(skip)]
     pub hooks: ClientHooks,

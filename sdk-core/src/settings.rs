@@ -6,6 +6,7 @@ use url::Url;
 
 use crate::{
     Callback, ClientOptions, CredentialsFile, Error, Host, Result,
+    agent::ClaimAttempt,
     credentials::{AgentCredentialStore, SavedSlot, SlotName},
     transport::Transport,
 };
@@ -34,6 +35,7 @@ pub(crate) struct Settings {
     pub(crate) store: AgentCredentialStore,
     pub(crate) transport: Transport,
     pub(crate) on_revoked: Option<Callback<()>>,
+    pub(crate) on_interaction: Option<Callback<ClaimAttempt>>,
 }
 
 impl ClientOptions {
@@ -69,6 +71,7 @@ impl Settings {
             store: options.credential_store(),
             transport: Transport::new(options)?,
             on_revoked: options.on_revoked.clone(),
+            on_interaction: options.on_interaction.clone(),
         }))
     }
 

@@ -11,6 +11,7 @@ use crate::{
     endpoints,
     faults::{self, Faults},
     http::{self, Outcome, Refusal},
+    identity_providers::{self, Trusted},
     keys::Keys,
     limits::Windows,
     pages,
@@ -32,6 +33,7 @@ pub(crate) struct App {
     pub(crate) windows: Windows,
     pub(crate) faults: Faults,
     pub(crate) device_logins: accounts::DeviceLogins,
+    pub(crate) trusted_providers: Trusted,
     db: Mutex<Db>,
 }
 
@@ -49,6 +51,7 @@ impl App {
             windows: Windows::default(),
             faults: Faults::default(),
             device_logins: accounts::DeviceLogins::default(),
+            trusted_providers: Trusted::default(),
             db: Mutex::new(db),
             options,
             base_url,
@@ -73,6 +76,7 @@ impl App {
             .merge(agents::routes())
             .merge(captures::routes())
             .merge(endpoints::routes())
+            .merge(identity_providers::routes())
             .merge(pages::routes())
             .fallback(async || Refusal::coded(404, "not_found", "No such route. See /auth.md."))
             .layer(from_fn_with_state(self.clone(), faults::count_and_inject))

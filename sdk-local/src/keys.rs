@@ -51,6 +51,16 @@ pub(crate) fn new_id() -> String {
     uuid::Uuid::new_v4().to_string()
 }
 
+/// The ES256 key that is stored under `name`, made on first use.
+pub(crate) fn signing_key(db: &Db, name: &str) -> Outcome<EcdsaKeyPair> {
+    let random = SystemRandom::new();
+    let pkcs8 = db.setting_or_else(name, || {
+        let key = EcdsaKeyPair::generate_pkcs8(&ES256, &random).map_err(Refusal::internal)?;
+        Ok(key.as_ref().to_vec())
+    })?;
+    EcdsaKeyPair::from_pkcs8(&ES256, &pkcs8, &random).map_err(Refusal::internal)
+}
+
 pub(crate) struct Keys {
     root: [u8; 32],
     /// Signs identity assertions.
@@ -60,15 +70,8 @@ pub(crate) struct Keys {
 impl Keys {
     /// Reads the keys, making them on the first start.
     pub(crate) fn load(db: &Db) -> Outcome<Self> {
-        let random = SystemRandom::new();
         let root = db.setting_or_else("root_secret", || Ok(random_bytes::<32>()))?;
-        let pkcs8 = db.setting_or_else("signing_key", || {
-            let key = EcdsaKeyPair::generate_pkcs8(&ES256, &random).map_err(Refusal::internal)?;
-            Ok(key.as_ref().to_vec())
-        })?;
-        let signing =
-            EcdsaKeyPair::from_pkcs8(&ES256, &pkcs8, &random).map_err(Refusal::internal)?;
-        Ok(Self { root, signing })
+        Ok(Self { root, signing: signing_key(db, "signing_key")? })
     }
 
     /// The same 32 base62 characters for `purpose` on every start, though they are never stored.

@@ -10,6 +10,8 @@ mod controls;
 mod endpoints;
 mod faults;
 mod http;
+mod identity_providers;
+mod jwt;
 mod keys;
 mod limits;
 mod options;
@@ -19,5 +21,6 @@ mod store;
 
 pub use agents::ConnectedAgent;
 pub use faults::{Calls, DropPoint, Fault};
+pub use identity_providers::{AssertionOptions, TestIdentityProvider, TrustedProvider};
 pub use options::LocalServerOptions;
 pub use server::LocalServer;

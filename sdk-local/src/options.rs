@@ -10,7 +10,7 @@ use webhooks_cc::{
     time::{Millis, optional_millis},
 };
 
-use crate::clock::LAST_MOMENT;
+use crate::{TrustedProvider, clock::LAST_MOMENT};
 
 const MIN_RETENTION_BYTES: u64 = 4 << 20;
 
@@ -42,6 +42,8 @@ pub struct LocalServerOptions {
     pub claim_interval: Option<Duration>,
     /// Refuses anonymous registration with `anonymous_not_enabled`.
     pub anonymous_disabled: bool,
+    /// The identity providers whose assertions (ID-JAG) connect agents. Default: none.
+    pub trusted_providers: Vec<TrustedProvider>,
     /// The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default.
     pub sandbox_pool: Option<u32>,
     /// The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`.

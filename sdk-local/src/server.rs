@@ -61,6 +61,9 @@ impl LocalServer {
         let (capture, capture_address) =
             http::listen(&db, "capture_port", capture_bind, options.capture_port)?;
         let app = Arc::new(App::new(options, db, url_of(api_address), url_of(capture_address))?);
+        for provider in &app.options.trusted_providers {
+            app.trusted_providers.add(provider.clone())?;
+        }
         let api_key = accounts::issue(&app, Bearer::ApiKey, HOST_EMAIL)?;
         let person_url = accounts::person_url(&app, HOST_EMAIL)?;
 

@@ -19,7 +19,7 @@ use crate::{With, row::table};
 #[derive(Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
-struct AgentOptions {
+pub(super) struct AgentOptions {
     /// The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then `https://webhooks.cc`.
     base_url: Option<String>,
     /// The time allowed for each request. Default: 30 s.
@@ -33,7 +33,7 @@ struct AgentOptions {
 }
 
 impl AgentOptions {
-    fn client(self) -> Result<agent::Client> {
+    pub(super) fn client(self) -> Result<agent::Client> {
         agent::Client::new(&ClientOptions {
             base_url: self.base_url,
             timeout: self.timeout.map(|timeout| timeout.0),

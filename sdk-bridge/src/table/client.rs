@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use webhooks_cc::{
     ClientOptions, ErrorHookInfo, PendingConnection, RequestHookInfo, ResponseHookInfo,
-    SandboxClient, Secret, TokenRequest, UsageInfo, WebhooksCC,
+    SandboxClient, Secret, TokenRequest, UsageInfo, WebhooksCC, agent::ClaimAttempt,
 };
 
 use crate::{Callback, Handle, MaybeHandle, With, row::table};
@@ -20,6 +20,9 @@ pub(super) struct ClientCallbacks {
     get_access_token: Option<Callback<TokenRequest, Secret>>,
     /// Runs once when the person turns out to have disconnected this agent.
     on_revoked: Option<Callback<()>>,
+    /// Shows the link and the code when an identity assertion needs the owner's approval, for
+    /// which the call then waits.
+    on_interaction: Option<Callback<ClaimAttempt>>,
     /// Observers of each attempt.
     hooks: Option<ClientHooks>,
 }
@@ -43,6 +46,7 @@ impl From<Options> for ClientOptions {
         Self {
             get_access_token: callbacks.get_access_token.map(Into::into),
             on_revoked: callbacks.on_revoked.map(Into::into),
+            on_interaction: callbacks.on_interaction.map(Into::into),
             hooks: webhooks_cc::ClientHooks {
                 on_request: hooks.on_request.map(Into::into),
                 on_response: hooks.on_response.map(Into::into),

@@ -7,6 +7,7 @@ mod credentials;
 mod diagnostics;
 mod durations;
 mod endpoints;
+mod identity;
 mod local;
 mod requests;
 mod sandbox;
@@ -30,5 +31,6 @@ pub(crate) const AREAS: &[Area] = &[
     credentials::AREA,
     durations::AREA,
     local::AREA,
+    identity::AREA,
     diagnostics::AREA,
 ];

@@ -7,6 +7,7 @@
 mod answers;
 mod claim_wait;
 mod discovery;
+mod identity_assertion;
 mod model;
 mod steps;
 mod tokens;
@@ -14,6 +15,7 @@ mod tokens;
 pub use claim_wait::WaitForClaimOptions;
 pub(crate) use claim_wait::{ClaimPace, DEFAULT_CLAIM_TIMEOUT, wait_until_claimed};
 pub use discovery::{AgentAuthDiscovery, discover};
+pub use identity_assertion::{AssertedRegistration, ID_JAG_TYPE, IdentityAssertionResult};
 pub use model::*;
 pub use steps::Client;
 pub(crate) use tokens::AgentTokens;

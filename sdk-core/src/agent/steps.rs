@@ -11,7 +11,7 @@ use crate::{
     transport::{Api, Call, Credentials, Surface},
 };
 
-const IDENTITY_PATH: &str = "/api/agent/identity";
+pub(super) const IDENTITY_PATH: &str = "/api/agent/identity";
 const TOKEN_PATH: &str = "/api/oauth2/token";
 const EXCHANGE_GRANT: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 const CLAIM_GRANT: &str = "urn:workos:agent-auth:grant-type:claim";

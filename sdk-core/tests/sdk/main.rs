@@ -5,6 +5,7 @@ mod claims;
 mod credential_file;
 mod credential_vectors;
 mod harness;
+mod identity_assertions;
 mod pow;
 mod processes;
 mod providers;

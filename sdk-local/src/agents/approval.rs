@@ -93,7 +93,7 @@ pub(super) async fn describe(
         "state": state(&registration, now).0,
         "clientName": registration.client_name,
         "kind": registration.kind,
-        "provider": null,
+        "provider": registration.provider,
         "registeredAt": registration.created_at,
         "attemptExpiresAt": registration.attempt_expires_at,
         "requestedFor": format!("{email:.1}***@{}", email.rsplit('@').next().unwrap_or_default()),
@@ -134,7 +134,12 @@ pub(super) async fn complete(
 }
 
 /// Joins the agent to the account of `email`, with its sandbox's endpoints.
-fn connect(app: &App, db: &Db, registration: &Registration, email: &str) -> Outcome<Value> {
+pub(super) fn connect(
+    app: &App,
+    db: &Db,
+    registration: &Registration,
+    email: &str,
+) -> Outcome<Value> {
     let account = accounts::find_or_create(db, email)?;
     let agents = agents_of(db, &account)?;
     if agents >= app.options.max_agents() {

@@ -94,9 +94,7 @@ pub(super) async fn start(State(app): Shared, AgentBody(body): AgentBody) -> Out
         ));
     }
     let email = person_to_ask(&registration, email)?;
-    if registration.attempts >= MAX_ATTEMPTS {
-        return Err(Refusal::coded(429, "too_many_attempts", "No codes are left. Register again."));
-    }
+    require_attempts_left(&registration)?;
     let attempt = begin_attempt(&app, &db, &registration, &email)?;
     Ok(Json(json!({
         "registration_id": registration.id,
@@ -105,6 +103,13 @@ pub(super) async fn start(State(app): Shared, AgentBody(body): AgentBody) -> Out
         "expires_at": attempt.expires_at.to_iso(),
         "claim_attempt": attempt.block,
     })))
+}
+
+pub(super) fn require_attempts_left(registration: &Registration) -> Outcome<()> {
+    if registration.attempts >= MAX_ATTEMPTS {
+        return Err(Refusal::coded(429, "too_many_attempts", "No codes are left. Register again."));
+    }
+    Ok(())
 }
 
 /// An anonymous registration names its person each time; the others are bound to theirs.
@@ -153,10 +158,14 @@ pub(super) fn poll(app: &App, body: &Fields) -> Outcome<Value> {
 /// Hands over the connection, which spends the claim token.
 fn collect(app: &App, db: &Db, registration: &Registration) -> Outcome<Value> {
     db.run("UPDATE registrations SET claim_digest = NULL WHERE id = ?", [&registration.id])?;
+    Ok(merged(token::mint(app, db, registration)?, connection_assertion(app, registration)?))
+}
+
+/// The members that let a connected agent get tokens from now on.
+pub(super) fn connection_assertion(app: &App, registration: &Registration) -> Outcome<Value> {
     let expires = app.clock.now() + CONNECTION_LIFETIME;
-    let identity = json!({
+    Ok(json!({
         "identity_assertion": assertion::sign(app, registration, expires)?,
         "assertion_expires": expires.to_iso(),
-    });
-    Ok(merged(token::mint(app, db, registration)?, identity))
+    }))
 }

@@ -2,7 +2,10 @@
 
 use axum::{Json, extract::State, http::header, response::IntoResponse};
 use serde_json::{Value, json};
-use webhooks_cc::pow::ALGORITHM;
+use webhooks_cc::{agent::ID_JAG_TYPE, pow::ALGORITHM};
+
+use super::registration::{ANONYMOUS, IDENTITY_ASSERTION, SERVICE_AUTH};
+use crate::identity_providers::{EVENTS_PATH, REVOKED_EVENT};
 
 use super::{
     ACCOUNT_SCOPES, CHALLENGE_PATH, CLAIM_GRANT, CLAIM_PATH, IDENTITY_PATH, JWT_BEARER_GRANT,
@@ -65,13 +68,13 @@ fn agent_auth(app: &App) -> Value {
         "register_uri": app.url(IDENTITY_PATH),
         "claim_endpoint": app.url(CLAIM_PATH),
         "claim_uri": app.url(CLAIM_PATH),
-        "events_endpoint": app.url("/api/agent/event/notify"),
+        "events_endpoint": app.url(EVENTS_PATH),
         "events_supported":
-            ["https://schemas.workos.com/events/agent/auth/identity/assertion/revoked"],
-        "identity_types_supported": ["service_auth"],
+            [REVOKED_EVENT],
     });
+    let mut types = vec![SERVICE_AUTH];
     if !app.options.anonymous_disabled {
-        block["identity_types_supported"] = json!(["anonymous", "service_auth"]);
+        types.insert(0, ANONYMOUS);
         block["anonymous"] = json!({
             "credential_types_supported": ["access_token"],
             "proof_of_work": {
@@ -81,5 +84,10 @@ fn agent_auth(app: &App) -> Value {
             "sandbox": sandbox::terms(app),
         });
     }
+    if !app.trusted_providers.is_empty() {
+        types.push(IDENTITY_ASSERTION);
+        block[IDENTITY_ASSERTION] = json!({ "assertion_types_supported": [ID_JAG_TYPE] });
+    }
+    block["identity_types_supported"] = json!(types);
     block
 }

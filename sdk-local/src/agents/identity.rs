@@ -6,8 +6,8 @@ use axum::{Json, extract::State};
 use serde_json::{Value, json};
 
 use super::{
-    ACCOUNT_SCOPES, CLAIM_PATH, SANDBOX_SCOPES, assertion, challenge, claim,
-    registration::{ANONYMOUS, Registration, SERVICE_AUTH},
+    ACCOUNT_SCOPES, CLAIM_PATH, SANDBOX_SCOPES, asserted, assertion, challenge, claim,
+    registration::{ANONYMOUS, IDENTITY_ASSERTION, Registration, SERVICE_AUTH},
     sandbox,
 };
 use crate::{
@@ -19,32 +19,30 @@ use crate::{
 
 const PROOFS: Limit = Limit::new("anonymous", 5, HOUR);
 const SERVICE_AUTHS: Limit = Limit::new("service_auth", 5, HOUR);
-const ID_JAGS: Limit = Limit::new("identity_assertion", 60, HOUR);
 const MAX_UNCLAIMED_PER_EMAIL: u32 = 3;
 const BUSY_PAUSE: Duration = Duration::from_secs(600);
-const ID_JAG_TYPE: &str = "urn:ietf:params:oauth:token-type:id-jag";
 
-type Registered = Outcome<(Allowance, Json<Value>)>;
+pub(super) type Registered = Outcome<(Allowance, Json<Value>)>;
 
 pub(super) async fn register(State(app): Shared, AgentBody(body): AgentBody) -> Registered {
     match body.text("type") {
         Some(ANONYMOUS) => anonymous(&app, &body),
         Some(SERVICE_AUTH) => service_auth(&app, &body),
-        Some("identity_assertion") => identity_assertion(&app, &body),
+        Some(IDENTITY_ASSERTION) => asserted::register(&app, &body).await,
         _ => Err(Refusal::invalid_request(
             "type must be anonymous, service_auth or identity_assertion.",
         )),
     }
 }
 
-fn client_name(body: &Fields) -> Option<String> {
+pub(super) fn client_name(body: &Fields) -> Option<String> {
     let printable: String = body.text("client_name")?.chars().filter(|c| !c.is_control()).collect();
     let name: String = printable.trim().chars().take(64).collect();
     (!name.is_empty()).then_some(name)
 }
 
 /// The members of every answer that can lead to a claim.
-fn claimable(app: &App, registration: &Registration, claim_token: &str) -> Value {
+pub(super) fn claimable(app: &App, registration: &Registration, claim_token: &str) -> Value {
     json!({
         "registration_id": registration.id,
         "registration_type": registration.kind,
@@ -116,14 +114,4 @@ fn service_auth(app: &App, body: &Fields) -> Registered {
         Ok(merged(claimable(app, &registration, &claim_token), json!({ "claim": attempt.block })))
     })?;
     Ok((allowance, Json(answer)))
-}
-
-fn identity_assertion(app: &App, body: &Fields) -> Registered {
-    app.limit(&ID_JAGS, LOOPBACK)?;
-    let is_jwt = body.text("assertion").is_some_and(|jwt| jwt.split('.').count() == 3);
-    Err(if is_jwt && body.text("assertion_type") == Some(ID_JAG_TYPE) {
-        Refusal::coded(400, "issuer_not_enabled", "No identity provider is trusted here.")
-    } else {
-        Refusal::invalid_request(format!("Send a JWT as assertion, of type {ID_JAG_TYPE}."))
-    })
 }

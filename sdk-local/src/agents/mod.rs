@@ -1,6 +1,7 @@
 //! How an agent gets in: auth.md v0.6, with a proof of work and a sandbox.
 
 mod approval;
+mod asserted;
 mod assertion;
 mod challenge;
 mod claim;

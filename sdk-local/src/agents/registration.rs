@@ -12,6 +12,7 @@ use crate::{
 
 pub(super) const ANONYMOUS: &str = "anonymous";
 pub(super) const SERVICE_AUTH: &str = "service_auth";
+pub(super) const IDENTITY_ASSERTION: &str = "identity_assertion";
 pub(super) const MAX_WRONG_CODES: u32 = 5;
 
 pub(super) struct Registration {
@@ -33,6 +34,8 @@ pub(super) struct Registration {
     pub(super) wrong_codes: u32,
     pub(super) denied: bool,
     pub(super) account: Option<String>,
+    /// The issuer of the ID-JAG that made it.
+    pub(super) provider: Option<String>,
 }
 
 /// The ways to find a registration.
@@ -70,7 +73,8 @@ impl Registration {
         };
         let sql = format!(
             "SELECT id, kind, client_name, email, created_at, expires_at, captures, claim_digest,
-                    attempts, code_digest, attempt_expires_at, wrong_codes, denied, account
+                    attempts, code_digest, attempt_expires_at, wrong_codes, denied, account,
+                    provider
              FROM registrations WHERE {column} = ?"
         );
         Ok(db.first(&sql, [value], Self::read)?)
@@ -92,6 +96,7 @@ impl Registration {
             wrong_codes: row.get(11)?,
             denied: row.get(12)?,
             account: row.get(13)?,
+            provider: row.get(14)?,
         })
     }
 

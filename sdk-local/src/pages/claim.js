@@ -38,12 +38,12 @@ function showRefusal({ status, body }) {
 async function load() {
   const answer = await call("GET", `${API}/attempt?attempt=${encodeURIComponent(attempt)}`);
   if (answer.status !== 200) return showRefusal(answer);
-  const { state, emailMatches, clientName, requestedFor, endpoints } = answer.body;
+  const { state, emailMatches, clientName, requestedFor, provider, endpoints } = answer.body;
   if (state !== "pending") return show(ENDINGS[state]);
   if (!emailMatches) return show(ENDINGS.wrong_account);
   const brought = endpoints.map((it) => `${it.slug} (${count(it.requestCount, "capture")})`);
   element("client-name").textContent = clientName ?? "No name given";
-  element("requested-for").textContent = requestedFor;
+  element("requested-for").textContent = requestedFor + (provider ? ` (through ${provider})` : "");
   element("endpoints").textContent = brought.join("\n") || "No endpoints";
   const rights = "It will be able to read and change your endpoints and all that they capture.";
   show(["Connect this agent?", rights], "approval");

@@ -455,6 +455,25 @@ export class WebhooksCC extends Resource {
     },
   };
 
+  /**
+   * Connects to a person's account with an ID-JAG from their identity provider, and saves
+   * the connection. An assertion works once.
+   */
+  static async withIdentityAssertion(
+    assertion: string,
+    options?: ClientOptions & CallOptions,
+  ): Promise<WebhooksCC> {
+    return adopt(
+      WebhooksCC,
+      await call(
+        "WebhooksCC.withIdentityAssertion",
+        [],
+        [assertion, convert(options, writeClientOptions)],
+        signalOf(options),
+      ),
+    );
+  }
+
   /** The properties that are safe to print. */
   override toJSON(): object {
     const { baseUrl } = this;

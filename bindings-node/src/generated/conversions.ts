@@ -71,10 +71,22 @@ export function readClaimed(value: never): unknown {
   return withFields(value, { token: readAccessToken, assertionExpires: readDate });
 }
 
+export function readIdentityAssertionResult(value: never): unknown {
+  return withFields(value, {
+    connected: readAssertedRegistration,
+    interaction: readServiceAuthRegistration,
+  });
+}
+
+export function readAssertedRegistration(value: never): unknown {
+  return withFields(value, { assertionExpires: readDate });
+}
+
 export function writeClientOptions(value: never): unknown {
   return withFields(adjustClientOptions(value), {
     getAccessToken: writeFunction({}),
     onRevoked: writeFunction({ write: ignore }),
+    onInteraction: writeFunction({ read: readClaimAttempt, write: ignore }),
     hooks: writeClientHooks,
   });
 }
@@ -154,9 +166,20 @@ export function writeAgentOptions(value: never): unknown {
 }
 
 export function writeLocalServerOptions(value: never): unknown {
-  return withFields(value, { startTime: writeMoment });
+  return withFields(value, {
+    trustedProviders: each(writeTrustedProvider),
+    startTime: writeMoment,
+  });
+}
+
+export function writeTrustedProvider(value: never): unknown {
+  return withFields(value, { jwks: writeMap });
 }
 
 export function writeFault(value: never): unknown {
   return withFields(value, { headers: writeMap });
+}
+
+export function writeAssertionOptions(value: never): unknown {
+  return withFields(value, { signedInAt: writeMoment, claims: writeMap });
 }

@@ -4,9 +4,23 @@ import { type CallOptions, call, run, signalOf } from "../bridge/call.js";
 import { Resource, adopt, release, retain } from "../bridge/resource.js";
 import { convert } from "../bridge/values.js";
 import { WebhooksCC } from "./client.js";
-import { writeClientOptions, writeFault, writeLocalServerOptions } from "./conversions.js";
+import {
+  writeAssertionOptions,
+  writeClientOptions,
+  writeFault,
+  writeLocalServerOptions,
+  writeTrustedProvider,
+} from "./conversions.js";
 import { PendingConnection, SandboxClient } from "./sandbox.js";
-import type { Calls, ClientOptions, ConnectedAgent, Fault, LocalServerOptions } from "./types.js";
+import type {
+  AssertionOptions,
+  Calls,
+  ClientOptions,
+  ConnectedAgent,
+  Fault,
+  LocalServerOptions,
+  TrustedProvider,
+} from "./types.js";
 
 /**
  * A webhooks.cc-compatible server in this process, for tests that need no network.
@@ -147,6 +161,16 @@ export class LocalServer extends Resource {
     await call("LocalServer.close", [release(this)], [], signalOf(options));
   }
 
+  /** Trusts an identity provider from now on, in place of any other with that issuer. */
+  trustProvider(provider: TrustedProvider): void {
+    run("LocalServer.trustProvider", [this], [convert(provider, writeTrustedProvider)]);
+  }
+
+  /** Returns an identity provider for tests, which this server trusts from now on. */
+  identityProvider(): TestIdentityProvider {
+    return adopt(TestIdentityProvider, run("LocalServer.identityProvider", [this], []));
+  }
+
   /** The properties that are safe to print. */
   override toJSON(): object {
     const { baseUrl, webhookUrl, personEmail } = this;
@@ -155,5 +179,37 @@ export class LocalServer extends Resource {
 
   async [Symbol.asyncDispose](): Promise<void> {
     await this.close();
+  }
+}
+
+/** An identity provider that its local server trusts, and that vouches for anyone. */
+export class TestIdentityProvider extends Resource {
+  private constructor() {
+    super();
+  }
+
+  /** The `iss` of its tokens. */
+  get issuer(): string {
+    return run("TestIdentityProvider.issuer", [this], []);
+  }
+
+  /** Makes an ID-JAG for the person with this address, good once and for five minutes. */
+  mint(email: string, options?: AssertionOptions): string {
+    return run(
+      "TestIdentityProvider.mint",
+      [this],
+      [email, convert(options, writeAssertionOptions)],
+    );
+  }
+
+  /** Sends the server a revocation event, which ends every credential of that subject. */
+  async revoke(subject: string, options?: CallOptions): Promise<void> {
+    await call("TestIdentityProvider.revoke", [this], [subject], signalOf(options));
+  }
+
+  /** The properties that are safe to print. */
+  override toJSON(): object {
+    const { issuer } = this;
+    return { issuer };
   }
 }

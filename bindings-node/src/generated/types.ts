@@ -672,6 +672,26 @@ export interface Calls {
   grants: Record<string, number>;
 }
 
+/** The answer to an identity assertion. Exactly one of its members is present. */
+export interface IdentityAssertionResult {
+  /** The connection, when the provider's word was enough. */
+  connected: AssertedRegistration | null;
+  /** The claim that the account's owner must approve first, when it was not. */
+  interaction: ServiceAuthRegistration | null;
+}
+
+/** A registration that is connected to an account from the start. */
+export interface AssertedRegistration {
+  /** The registration's id. */
+  registrationId: string;
+  /** What is exchanged for access tokens. */
+  identityAssertion: string;
+  /** When the connection ends. */
+  assertionExpires: Date;
+  /** What its tokens may do. */
+  scopes: string[];
+}
+
 /** Options for every kind of client. Each has a default, and some read a variable. */
 export interface ClientOptions extends ClientOptionsExtras {
   /** The account's API key. Default: `WHK_API_KEY`, then the saved connection. */
@@ -698,6 +718,11 @@ export interface ClientOptions extends ClientOptionsExtras {
   getAccessToken?: (value: TokenRequest) => string | Promise<string>;
   /** Runs once when the person turns out to have disconnected this agent. */
   onRevoked?: () => unknown;
+  /**
+   * Shows the link and the code when an identity assertion needs the owner's approval, for
+   * which the call then waits.
+   */
+  onInteraction?: (value: ClaimAttempt) => unknown;
   /** Observers of each attempt. */
   hooks?: ClientHooks;
 }
@@ -1010,6 +1035,8 @@ export interface LocalServerOptions extends CallOptions {
   claimInterval?: number | string;
   /** Refuses anonymous registration with `anonymous_not_enabled`. */
   anonymousDisabled?: boolean;
+  /** The identity providers whose assertions (ID-JAG) connect agents. Default: none. */
+  trustedProviders?: readonly TrustedProvider[];
   /** The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default. */
   sandboxPool?: number;
   /** The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`. */
@@ -1024,6 +1051,16 @@ export interface LocalServerOptions extends CallOptions {
   startTime?: number | Date;
   /** Stops the server's clock, so that only `advance_clock` moves it. */
   frozenClock?: boolean;
+}
+
+/** An identity provider whose assertions connect agents. */
+export interface TrustedProvider {
+  /** The `iss` of its tokens, exactly. */
+  issuer: string;
+  /** Its public keys, as a JSON Web Key Set. With these, nothing is fetched. */
+  jwks?: Record<string, unknown>;
+  /** Where to fetch them: https, or http on loopback. Default: `<issuer>/.well-known/jwks.json`. */
+  jwksUri?: string;
 }
 
 /** A failure to inject, on either port. It takes exactly one of `status`, `delay` and `drop`. */
@@ -1048,3 +1085,13 @@ export interface Fault {
 
 /** When a fault closes the connection. */
 export type DropPoint = "before_handling" | "after_handling";
+
+/** How a minted assertion differs from a plain valid one. */
+export interface AssertionOptions {
+  /** The provider's id for the person. Default: their email address. */
+  subject?: string;
+  /** When they signed in at the provider. Default: now. */
+  signedInAt?: number | Date;
+  /** Claims to add or replace, such as `aud`; null removes one. */
+  claims?: Record<string, unknown>;
+}

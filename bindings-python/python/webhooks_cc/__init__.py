@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         AsyncWatch,
         AsyncWebhooksCC,
     )
-    from webhooks_cc.aio.local import AsyncLocalServer
+    from webhooks_cc.aio.local import AsyncLocalServer, AsyncTestIdentityProvider
     from webhooks_cc.aio.sandbox import (
         AsyncPendingConnection,
         AsyncSandboxClient,
@@ -63,12 +63,13 @@ if TYPE_CHECKING:
         WebhooksCCError,
         WebhookVerificationError,
     )
-    from webhooks_cc.local import LocalServer
+    from webhooks_cc.local import LocalServer, TestIdentityProvider
     from webhooks_cc.models import (
         AccessToken,
         AgentAuthDiscovery,
         AgentSlot,
         AnonymousRegistration,
+        AssertedRegistration,
         Calls,
         Challenge,
         ClaimAttempt,
@@ -86,6 +87,7 @@ if TYPE_CHECKING:
         Endpoint,
         ErrorHookInfo,
         ExtractedLink,
+        IdentityAssertionResult,
         Logic,
         NearMiss,
         PreviewedResponse,
@@ -112,6 +114,7 @@ if TYPE_CHECKING:
         TeamMembers,
         TeamShare,
         TokenRequest,
+        TrustedProvider,
         UsageInfo,
     )
     from webhooks_cc.sandbox import (
@@ -137,6 +140,7 @@ __all__ = [
     "AgentCredentialStore",
     "AgentSlot",
     "AnonymousRegistration",
+    "AssertedRegistration",
     "AsyncEndpoints",
     "AsyncLocalServer",
     "AsyncPendingConnection",
@@ -148,6 +152,7 @@ __all__ = [
     "AsyncSubscription",
     "AsyncTeams",
     "AsyncTeamsInvites",
+    "AsyncTestIdentityProvider",
     "AsyncWatch",
     "AsyncWebhooksCC",
     "Calls",
@@ -169,6 +174,7 @@ __all__ = [
     "Endpoints",
     "ErrorHookInfo",
     "ExtractedLink",
+    "IdentityAssertionResult",
     "InvalidInputError",
     "LocalServer",
     "Logic",
@@ -211,8 +217,10 @@ __all__ = [
     "TeamShare",
     "Teams",
     "TeamsInvites",
+    "TestIdentityProvider",
     "TimeoutError",
     "TokenRequest",
+    "TrustedProvider",
     "UnauthorizedError",
     "UsageInfo",
     "Watch",
@@ -240,7 +248,7 @@ _EXPORTS: dict[str, list[str]] = {
         "AsyncWatch",
         "AsyncSubscription",
     ],
-    "aio.local": ["AsyncLocalServer"],
+    "aio.local": ["AsyncLocalServer", "AsyncTestIdentityProvider"],
     "aio.sandbox": [
         "AsyncSandboxClient",
         "AsyncSandboxEndpoints",
@@ -284,7 +292,7 @@ _EXPORTS: dict[str, list[str]] = {
         "WebhookVerificationError",
         "WebhooksCCError",
     ],
-    "local": ["LocalServer"],
+    "local": ["LocalServer", "TestIdentityProvider"],
     "models": [
         "UsageInfo",
         "SandboxOffer",
@@ -322,12 +330,15 @@ _EXPORTS: dict[str, list[str]] = {
         "ResolvedSlot",
         "ConnectedAgent",
         "Calls",
+        "AssertedRegistration",
+        "IdentityAssertionResult",
         "RetryOptions",
         "TokenRequest",
         "RequestHookInfo",
         "ResponseHookInfo",
         "ErrorHookInfo",
         "ClientHooks",
+        "TrustedProvider",
         "Logic",
         "RequestKind",
         "ClaimStatus",

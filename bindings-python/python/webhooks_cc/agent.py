@@ -17,6 +17,7 @@ from webhooks_cc.models import (
     ClaimAttempt,
     Claimed,
     ClaimPoll,
+    IdentityAssertionResult,
     ServiceAuthRegistration,
 )
 
@@ -39,6 +40,7 @@ __all__ = [
     "exchange",
     "poll_claim",
     "register_anonymous",
+    "register_identity_assertion",
     "register_service_auth",
     "revoke",
     "solve_challenge",
@@ -302,3 +304,37 @@ def revoke(
     refuse_http_client(http_client)
     options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
     call("agent.revoke", token, given(options))
+
+
+def register_identity_assertion(
+    assertion: str,
+    *,
+    base_url: str | None = None,
+    timeout: Duration | None = None,
+    client_name: str | None = None,
+    proxy: str | None = None,
+    ca_file: str | PathLike[str] | None = None,
+    http_client: None = None,
+) -> IdentityAssertionResult:
+    """Registers with an ID-JAG. The result is a connection, or a claim to approve first.
+
+    Args:
+        base_url: The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then
+            `https://webhooks.cc`.
+        timeout: The time allowed for each request. Default: 30 s.
+        client_name: The agent's name, which a person sees when they connect it.
+        proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
+        ca_file: A PEM file of certificate authorities to trust besides the system's.
+        http_client: Refused; use `proxy` and `ca_file`.
+    """
+    refuse_http_client(http_client)
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "clientName": client_name,
+        "proxy": proxy,
+        "caFile": ca_file,
+    }
+    return call(
+        "agent.registerIdentityAssertion", assertion, given(options), into=IdentityAssertionResult
+    )

@@ -15,6 +15,7 @@ from webhooks_cc._values import (
     refuse_http_client,
 )
 from webhooks_cc.models import (
+    ClaimAttempt,
     ClientHooks,
     EmailField,
     Endpoint,
@@ -96,6 +97,7 @@ class WebhooksCC(Object):
         ca_file: str | PathLike[str] | None = None,
         get_access_token: Callable[[TokenRequest], str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> None:
@@ -120,6 +122,8 @@ class WebhooksCC(Object):
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -137,6 +141,7 @@ class WebhooksCC(Object):
             "caFile": ca_file,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         self._become(run("WebhooksCC.new", given(options)))
@@ -154,6 +159,7 @@ class WebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> SandboxClient:
@@ -175,6 +181,8 @@ class WebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -190,6 +198,7 @@ class WebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return call("WebhooksCC.sandbox", given(options))
@@ -208,6 +217,7 @@ class WebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> PendingConnection:
@@ -229,6 +239,8 @@ class WebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -244,6 +256,7 @@ class WebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return call("WebhooksCC.connect", email, given(options))
@@ -261,6 +274,7 @@ class WebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> WebhooksCC | None:
@@ -282,6 +296,8 @@ class WebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -297,6 +313,7 @@ class WebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return call("WebhooksCC.connected", given(options))
@@ -314,6 +331,7 @@ class WebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> WebhooksCC | None:
@@ -334,6 +352,8 @@ class WebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -349,6 +369,7 @@ class WebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return run("WebhooksCC.fromSavedConnection", given(options))
@@ -369,6 +390,64 @@ class WebhooksCC(Object):
     def close(self) -> None:
         """Closes idle connections. A later call opens new ones."""
         run("WebhooksCC.close", self)
+
+    @staticmethod
+    def with_identity_assertion(
+        assertion: str,
+        *,
+        base_url: str | None = None,
+        webhook_url: str | None = None,
+        timeout: Duration | None = None,
+        retry: RetryOptions | Mapping[str, Any] | None = None,
+        email_domain: str | None = None,
+        client_name: str | None = None,
+        credentials_file: bool | str | PathLike[str] | None = None,
+        proxy: str | None = None,
+        ca_file: str | PathLike[str] | None = None,
+        on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
+        hooks: ClientHooks | None = None,
+        http_client: None = None,
+    ) -> WebhooksCC:
+        """Connects to a person's account with an ID-JAG from their identity provider, and saves
+        the connection. An assertion works once.
+
+        Args:
+            base_url: The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then
+                `https://webhooks.cc`.
+            webhook_url: The capture URL's origin. Default: `WHK_WEBHOOK_URL`, then what the
+                server reports.
+            timeout: The time allowed for each attempt. Default: 30 s.
+            retry: When to repeat a failed call. Default: never.
+            email_domain: The domain of capture addresses. Default: `mailhooks.cc`.
+            client_name: The agent's name, which a person sees when they connect it.
+            credentials_file: Where registrations are kept: a path, or false for nowhere.
+                Default: the shared file.
+            proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
+                `NO_PROXY`.
+            ca_file: A PEM file of certificate authorities to trust besides the system's.
+            on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
+            hooks: Observers of each attempt.
+            http_client: Refused; use `proxy` and `ca_file`.
+        """
+        refuse_http_client(http_client)
+        options = {
+            "baseUrl": base_url,
+            "webhookUrl": webhook_url,
+            "timeout": timeout,
+            "retry": retry,
+            "emailDomain": email_domain,
+            "clientName": client_name,
+            "credentialsFile": credentials_file,
+            "proxy": proxy,
+            "caFile": ca_file,
+            "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
+            "hooks": hooks,
+        }
+        return call("WebhooksCC.withIdentityAssertion", assertion, given(options))
 
     @cached_property
     def endpoints(self) -> Endpoints:

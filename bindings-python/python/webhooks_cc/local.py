@@ -11,16 +11,18 @@ from webhooks_cc._values import (
 )
 from webhooks_cc.models import (
     Calls,
+    ClaimAttempt,
     ClientHooks,
     ConnectedAgent,
     DropPoint,
     RetryOptions,
     TokenRequest,
+    TrustedProvider,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
     from datetime import datetime
     from os import PathLike
     from typing import Any
@@ -31,7 +33,7 @@ if TYPE_CHECKING:
     from webhooks_cc.client import WebhooksCC
     from webhooks_cc.sandbox import PendingConnection, SandboxClient
 
-__all__ = ["LocalServer"]
+__all__ = ["LocalServer", "TestIdentityProvider"]
 
 
 class LocalServer(Object):
@@ -56,6 +58,7 @@ class LocalServer(Object):
         pow_audience: str | None = None,
         claim_interval: Duration | None = None,
         anonymous_disabled: bool = False,
+        trusted_providers: Sequence[TrustedProvider | Mapping[str, Any]] | None = None,
         sandbox_pool: int | None = None,
         max_sandboxes: int | None = None,
         max_agents: int | None = None,
@@ -83,6 +86,8 @@ class LocalServer(Object):
             claim_interval: The least time between claim polls, in whole seconds: 1 s, or 5 s
                 with `hosted_limits`.
             anonymous_disabled: Refuses anonymous registration with `anonymous_not_enabled`.
+            trusted_providers: The identity providers whose assertions (ID-JAG) connect
+                agents. Default: none.
             sandbox_pool: The live endpoints of all sandboxes together, before `sandbox_full`;
                 200 by default.
             max_sandboxes: The live sandboxes before `temporarily_unavailable`: any, or 500
@@ -109,6 +114,7 @@ class LocalServer(Object):
             "powAudience": pow_audience,
             "claimInterval": claim_interval,
             "anonymousDisabled": anonymous_disabled,
+            "trustedProviders": trusted_providers,
             "sandboxPool": sandbox_pool,
             "maxSandboxes": max_sandboxes,
             "maxAgents": max_agents,
@@ -155,6 +161,7 @@ class LocalServer(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         get_access_token: Callable[[TokenRequest], str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> WebhooksCC:
         """Returns a client of the server's own account, or of the one whose key is given.
@@ -170,6 +177,8 @@ class LocalServer(Object):
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -181,6 +190,7 @@ class LocalServer(Object):
             "credentialsFile": credentials_file,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return run("LocalServer.client", self, given(options))
@@ -194,6 +204,7 @@ class LocalServer(Object):
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> SandboxClient:
         """Opens a sandbox on this server.
@@ -206,6 +217,8 @@ class LocalServer(Object):
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -215,6 +228,7 @@ class LocalServer(Object):
             "clientName": client_name,
             "credentialsFile": credentials_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return call("LocalServer.sandbox", self, given(options))
@@ -229,6 +243,7 @@ class LocalServer(Object):
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> PendingConnection:
         """Asks the owner of `email` on this server to connect an agent.
@@ -241,6 +256,8 @@ class LocalServer(Object):
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -250,6 +267,7 @@ class LocalServer(Object):
             "clientName": client_name,
             "credentialsFile": credentials_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return call("LocalServer.connect", self, email, given(options))
@@ -330,8 +348,49 @@ class LocalServer(Object):
         """Stops the server. Its ports and its data file are free when this returns."""
         call("LocalServer.close", self)
 
+    def trust_provider(self, provider: TrustedProvider | Mapping[str, Any]) -> None:
+        """Trusts an identity provider from now on, in place of any other with that issuer."""
+        run("LocalServer.trustProvider", self, provider)
+
+    def identity_provider(self) -> TestIdentityProvider:
+        """Returns an identity provider for tests, which this server trusts from now on."""
+        return run("LocalServer.identityProvider", self)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class TestIdentityProvider(Object):
+    """An identity provider that its local server trusts, and that vouches for anyone."""
+
+    _shown = ("issuer",)
+
+    @property
+    def issuer(self) -> str:
+        """The `iss` of its tokens."""
+        return run("TestIdentityProvider.issuer", self)
+
+    def mint(
+        self,
+        email: str,
+        *,
+        subject: str | None = None,
+        signed_in_at: float | datetime | None = None,
+        claims: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Makes an ID-JAG for the person with this address, good once and for five minutes.
+
+        Args:
+            subject: The provider's id for the person. Default: their email address.
+            signed_in_at: When they signed in at the provider. Default: now.
+            claims: Claims to add or replace, such as `aud`; null removes one.
+        """
+        options = {"subject": subject, "signedInAt": signed_in_at, "claims": claims}
+        return run("TestIdentityProvider.mint", self, email, given(options))
+
+    def revoke(self, subject: str) -> None:
+        """Sends the server a revocation event, which ends every credential of that subject."""
+        call("TestIdentityProvider.revoke", self, subject)

@@ -10,7 +10,7 @@ from webhooks_cc.errors import _from_record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Mapping, Sequence
     from datetime import datetime
     from typing import Any, Literal, TypeAlias
 
@@ -42,6 +42,7 @@ __all__ = [
     "AgentAuthDiscovery",
     "AgentSlot",
     "AnonymousRegistration",
+    "AssertedRegistration",
     "Calls",
     "Challenge",
     "ClaimAttempt",
@@ -59,6 +60,7 @@ __all__ = [
     "Endpoint",
     "ErrorHookInfo",
     "ExtractedLink",
+    "IdentityAssertionResult",
     "Logic",
     "NearMiss",
     "PreviewRequest",
@@ -85,6 +87,7 @@ __all__ = [
     "TeamMembers",
     "TeamShare",
     "TokenRequest",
+    "TrustedProvider",
     "UsageInfo",
 ]
 
@@ -765,6 +768,32 @@ class Calls(Model):
     """The calls that the token endpoint handled, by `grant_type`."""
 
 
+class AssertedRegistration(Model):
+    """A registration that is connected to an account from the start."""
+
+    __slots__ = ()
+
+    registration_id: str = member("registrationId", str)
+    """The registration's id."""
+    identity_assertion: str = member("identityAssertion", str, secret=True)
+    """What is exchanged for access tokens."""
+    assertion_expires: datetime = member("assertionExpires", from_iso_time)
+    """When the connection ends."""
+    scopes: list[str] = member("scopes", list)
+    """What its tokens may do."""
+
+
+class IdentityAssertionResult(Model):
+    """The answer to an identity assertion. Exactly one of its members is present."""
+
+    __slots__ = ()
+
+    connected: AssertedRegistration | None = optional("connected", AssertedRegistration)
+    """The connection, when the provider's word was enough."""
+    interaction: ServiceAuthRegistration | None = optional("interaction", ServiceAuthRegistration)
+    """The claim that the account's owner must approve first, when it was not."""
+
+
 class RetryOptions(Model):
     """When to repeat a failed call. Calls that are not idempotent are repeated only after a 429."""
 
@@ -841,3 +870,18 @@ class ClientHooks(Model):
     """Runs after an attempt that succeeded."""
     on_error: Callable[[ErrorHookInfo], object] | None = function("onError", ErrorHookInfo)
     """Runs after an attempt that failed."""
+
+
+class TrustedProvider(Model):
+    """An identity provider whose assertions connect agents."""
+
+    __slots__ = ()
+
+    issuer: str = member("issuer", str)
+    """The `iss` of its tokens, exactly."""
+    jwks: Mapping[str, Any] | None = optional("jwks", dict)
+    """Its public keys, as a JSON Web Key Set. With these, nothing is fetched."""
+    jwks_uri: str | None = optional("jwksUri", str)
+    """Where to fetch them: https, or http on loopback. Default: `<issuer>/.well-
+    known/jwks.json`.
+    """

@@ -17,6 +17,7 @@ from webhooks_cc._values import (
 )
 from webhooks_cc.aio._bridge import Starting, call, run
 from webhooks_cc.models import (
+    ClaimAttempt,
     ClientHooks,
     EmailField,
     Endpoint,
@@ -78,6 +79,7 @@ class AsyncWebhooksCC(Object):
         ca_file: str | PathLike[str] | None = None,
         get_access_token: Callable[[TokenRequest], str | Awaitable[str]] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> None:
@@ -102,6 +104,8 @@ class AsyncWebhooksCC(Object):
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -119,6 +123,7 @@ class AsyncWebhooksCC(Object):
             "caFile": ca_file,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         self._become(run("WebhooksCC.new", given(options)))
@@ -136,6 +141,7 @@ class AsyncWebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> AsyncSandboxClient:
@@ -157,6 +163,8 @@ class AsyncWebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -172,6 +180,7 @@ class AsyncWebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("WebhooksCC.sandbox", given(options))
@@ -190,6 +199,7 @@ class AsyncWebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> AsyncPendingConnection:
@@ -211,6 +221,8 @@ class AsyncWebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -226,6 +238,7 @@ class AsyncWebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("WebhooksCC.connect", email, given(options))
@@ -243,6 +256,7 @@ class AsyncWebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> AsyncWebhooksCC | None:
@@ -264,6 +278,8 @@ class AsyncWebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -279,6 +295,7 @@ class AsyncWebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("WebhooksCC.connected", given(options))
@@ -296,6 +313,7 @@ class AsyncWebhooksCC(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> AsyncWebhooksCC | None:
@@ -316,6 +334,8 @@ class AsyncWebhooksCC(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -331,6 +351,7 @@ class AsyncWebhooksCC(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return run("WebhooksCC.fromSavedConnection", given(options))
@@ -351,6 +372,64 @@ class AsyncWebhooksCC(Object):
     async def close(self) -> None:
         """Closes idle connections. A later call opens new ones."""
         run("WebhooksCC.close", self)
+
+    @staticmethod
+    async def with_identity_assertion(
+        assertion: str,
+        *,
+        base_url: str | None = None,
+        webhook_url: str | None = None,
+        timeout: Duration | None = None,
+        retry: RetryOptions | Mapping[str, Any] | None = None,
+        email_domain: str | None = None,
+        client_name: str | None = None,
+        credentials_file: bool | str | PathLike[str] | None = None,
+        proxy: str | None = None,
+        ca_file: str | PathLike[str] | None = None,
+        on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
+        hooks: ClientHooks | None = None,
+        http_client: None = None,
+    ) -> AsyncWebhooksCC:
+        """Connects to a person's account with an ID-JAG from their identity provider, and saves
+        the connection. An assertion works once.
+
+        Args:
+            base_url: The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then
+                `https://webhooks.cc`.
+            webhook_url: The capture URL's origin. Default: `WHK_WEBHOOK_URL`, then what the
+                server reports.
+            timeout: The time allowed for each attempt. Default: 30 s.
+            retry: When to repeat a failed call. Default: never.
+            email_domain: The domain of capture addresses. Default: `mailhooks.cc`.
+            client_name: The agent's name, which a person sees when they connect it.
+            credentials_file: Where registrations are kept: a path, or false for nowhere.
+                Default: the shared file.
+            proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
+                `NO_PROXY`.
+            ca_file: A PEM file of certificate authorities to trust besides the system's.
+            on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
+            hooks: Observers of each attempt.
+            http_client: Refused; use `proxy` and `ca_file`.
+        """
+        refuse_http_client(http_client)
+        options = {
+            "baseUrl": base_url,
+            "webhookUrl": webhook_url,
+            "timeout": timeout,
+            "retry": retry,
+            "emailDomain": email_domain,
+            "clientName": client_name,
+            "credentialsFile": credentials_file,
+            "proxy": proxy,
+            "caFile": ca_file,
+            "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
+            "hooks": hooks,
+        }
+        return await call("WebhooksCC.withIdentityAssertion", assertion, given(options))
 
     @cached_property
     def endpoints(self) -> AsyncEndpoints:

@@ -13,16 +13,18 @@ from webhooks_cc._values import (
 from webhooks_cc.aio._bridge import call, run
 from webhooks_cc.models import (
     Calls,
+    ClaimAttempt,
     ClientHooks,
     ConnectedAgent,
     DropPoint,
     RetryOptions,
     TokenRequest,
+    TrustedProvider,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Awaitable, Callable, Mapping
+    from collections.abc import Awaitable, Callable, Mapping, Sequence
     from datetime import datetime
     from os import PathLike
     from typing import Any
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
     )
     from webhooks_cc.aio.sandbox import AsyncPendingConnection, AsyncSandboxClient
 
-__all__ = ["AsyncLocalServer"]
+__all__ = ["AsyncLocalServer", "AsyncTestIdentityProvider"]
 
 
 class AsyncLocalServer(Object):
@@ -60,6 +62,7 @@ class AsyncLocalServer(Object):
         pow_audience: str | None = None,
         claim_interval: Duration | None = None,
         anonymous_disabled: bool = False,
+        trusted_providers: Sequence[TrustedProvider | Mapping[str, Any]] | None = None,
         sandbox_pool: int | None = None,
         max_sandboxes: int | None = None,
         max_agents: int | None = None,
@@ -87,6 +90,8 @@ class AsyncLocalServer(Object):
             claim_interval: The least time between claim polls, in whole seconds: 1 s, or 5 s
                 with `hosted_limits`.
             anonymous_disabled: Refuses anonymous registration with `anonymous_not_enabled`.
+            trusted_providers: The identity providers whose assertions (ID-JAG) connect
+                agents. Default: none.
             sandbox_pool: The live endpoints of all sandboxes together, before `sandbox_full`;
                 200 by default.
             max_sandboxes: The live sandboxes before `temporarily_unavailable`: any, or 500
@@ -113,6 +118,7 @@ class AsyncLocalServer(Object):
             "powAudience": pow_audience,
             "claimInterval": claim_interval,
             "anonymousDisabled": anonymous_disabled,
+            "trustedProviders": trusted_providers,
             "sandboxPool": sandbox_pool,
             "maxSandboxes": max_sandboxes,
             "maxAgents": max_agents,
@@ -159,6 +165,7 @@ class AsyncLocalServer(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         get_access_token: Callable[[TokenRequest], str | Awaitable[str]] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> AsyncWebhooksCC:
         """Returns a client of the server's own account, or of the one whose key is given.
@@ -174,6 +181,8 @@ class AsyncLocalServer(Object):
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -185,6 +194,7 @@ class AsyncLocalServer(Object):
             "credentialsFile": credentials_file,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return run("LocalServer.client", self, given(options))
@@ -198,6 +208,7 @@ class AsyncLocalServer(Object):
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> AsyncSandboxClient:
         """Opens a sandbox on this server.
@@ -210,6 +221,8 @@ class AsyncLocalServer(Object):
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -219,6 +232,7 @@ class AsyncLocalServer(Object):
             "clientName": client_name,
             "credentialsFile": credentials_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("LocalServer.sandbox", self, given(options))
@@ -233,6 +247,7 @@ class AsyncLocalServer(Object):
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
     ) -> AsyncPendingConnection:
         """Asks the owner of `email` on this server to connect an agent.
@@ -245,6 +260,8 @@ class AsyncLocalServer(Object):
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
         """
         options = {
@@ -254,6 +271,7 @@ class AsyncLocalServer(Object):
             "clientName": client_name,
             "credentialsFile": credentials_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("LocalServer.connect", self, email, given(options))
@@ -334,8 +352,49 @@ class AsyncLocalServer(Object):
         """Stops the server. Its ports and its data file are free when this returns."""
         await call("LocalServer.close", self)
 
+    def trust_provider(self, provider: TrustedProvider | Mapping[str, Any]) -> None:
+        """Trusts an identity provider from now on, in place of any other with that issuer."""
+        run("LocalServer.trustProvider", self, provider)
+
+    def identity_provider(self) -> AsyncTestIdentityProvider:
+        """Returns an identity provider for tests, which this server trusts from now on."""
+        return run("LocalServer.identityProvider", self)
+
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+
+class AsyncTestIdentityProvider(Object):
+    """An identity provider that its local server trusts, and that vouches for anyone."""
+
+    _shown = ("issuer",)
+
+    @property
+    def issuer(self) -> str:
+        """The `iss` of its tokens."""
+        return run("TestIdentityProvider.issuer", self)
+
+    def mint(
+        self,
+        email: str,
+        *,
+        subject: str | None = None,
+        signed_in_at: float | datetime | None = None,
+        claims: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Makes an ID-JAG for the person with this address, good once and for five minutes.
+
+        Args:
+            subject: The provider's id for the person. Default: their email address.
+            signed_in_at: When they signed in at the provider. Default: now.
+            claims: Claims to add or replace, such as `aud`; null removes one.
+        """
+        options = {"subject": subject, "signedInAt": signed_in_at, "claims": claims}
+        return run("TestIdentityProvider.mint", self, email, given(options))
+
+    async def revoke(self, subject: str) -> None:
+        """Sends the server a revocation event, which ends every credential of that subject."""
+        await call("TestIdentityProvider.revoke", self, subject)

@@ -63,6 +63,7 @@ class AsyncSandboxClient(Object):
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
         on_revoked: Callable[[], object] | None = None,
+        on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
         http_client: None = None,
     ) -> AsyncSandboxClient | None:
@@ -83,6 +84,8 @@ class AsyncSandboxClient(Object):
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
+            on_interaction: Shows the link and the code when an identity assertion needs the
+                owner's approval, for which the call then waits.
             hooks: Observers of each attempt.
             http_client: Refused; use `proxy` and `ca_file`.
         """
@@ -98,6 +101,7 @@ class AsyncSandboxClient(Object):
             "proxy": proxy,
             "caFile": ca_file,
             "onRevoked": observer(on_revoked),
+            "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
         }
         return await call("SandboxClient.resume", given(options))

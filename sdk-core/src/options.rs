@@ -33,6 +33,8 @@ pub struct ClientOptions {
     pub proxy: Option<Secret>,
     /// A PEM file of certificate authorities to trust besides the system's.
     pub ca_file: Option<PathBuf>,
+    /// The `User-Agent` header. Default: this SDK's name and version.
+    pub user_agent: Option<String>,
     /// Supplies the bearer token before each call, in place of an API key.
     #[serde(skip)]
     pub get_access_token: Option<Callback<TokenRequest, Secret>>,

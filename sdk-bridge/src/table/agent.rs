@@ -30,6 +30,8 @@ pub(super) struct AgentOptions {
     proxy: Option<Secret>,
     /// A PEM file of certificate authorities to trust besides the system's.
     ca_file: Option<PathBuf>,
+    /// The `User-Agent` header. Default: this SDK's name and version.
+    user_agent: Option<String>,
 }
 
 impl AgentOptions {
@@ -40,6 +42,7 @@ impl AgentOptions {
             client_name: self.client_name,
             proxy: self.proxy,
             ca_file: self.ca_file,
+            user_agent: self.user_agent,
             ..ClientOptions::default()
         })
     }

@@ -1,5 +1,6 @@
 use std::{sync::OnceLock, time::Duration};
 
+use http::HeaderValue;
 use reqwest::{Client, NoProxy, Proxy, redirect};
 use url::Url;
 
@@ -21,12 +22,18 @@ enum Route {
 pub(super) struct Pools {
     proxy: Option<Proxy>,
     trust: Trust,
+    user_agent: HeaderValue,
     by_route: PerProcess<[OnceLock<Result<Client>>; 3]>,
 }
 
 impl Clone for Pools {
     fn clone(&self) -> Self {
-        Self { proxy: self.proxy.clone(), trust: self.trust.clone(), by_route: PerProcess::new() }
+        Self {
+            proxy: self.proxy.clone(),
+            trust: self.trust.clone(),
+            user_agent: self.user_agent.clone(),
+            by_route: PerProcess::new(),
+        }
     }
 }
 
@@ -39,7 +46,10 @@ impl Pools {
             });
             proxy.map(|proxy| proxy.no_proxy(NoProxy::from_env()))
         });
+        let user_agent = options.user_agent.clone().unwrap_or_else(|| Host::current().user_agent());
         Ok(Self {
+            user_agent: HeaderValue::try_from(user_agent)
+                .map_err(|_| Error::invalid_input("The user agent has a control character"))?,
             proxy: proxy.transpose()?,
             trust: Trust::new(options.ca_file.as_deref())?,
             by_route: PerProcess::new(),
@@ -68,7 +78,7 @@ impl Pools {
             .tls_backend_preconfigured(tls?)
             .redirect(redirect::Policy::none())
             .pool_idle_timeout(IDLE_CONNECTION_LIFE)
-            .user_agent(Host::current().user_agent());
+            .user_agent(self.user_agent.clone());
         let builder = match (route, &self.proxy) {
             (Route::Remote, Some(proxy)) => builder.proxy(proxy.clone()),
             (Route::Remote, None) => builder,

@@ -1,6 +1,8 @@
 //! `cargo xtask gen`: renders each language's typed API from the bridge's table.
 
+mod c;
 mod description;
+mod go;
 mod model;
 mod node;
 mod python;
@@ -16,6 +18,9 @@ use crate::{model::Api, render::File};
 type Generator = fn(&Api) -> Result<Vec<File>>;
 
 const LANGUAGES: &[(&str, Generator)] = &[
+    ("c", c::generate),
+    ("c", c::generate_headers),
+    ("go", go::generate),
     ("description", description::generate),
     ("node", node::generate),
     ("python", python::generate),

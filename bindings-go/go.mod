@@ -1,0 +1,3 @@
+module webhooks-cc/go
+
+go 1.25

@@ -1,0 +1,127 @@
+//! Structs and enums.
+
+use anyhow::{Result, bail};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{comments, names, package::Package, types};
+use crate::model::{Api, Definition, Field, Shape, Type};
+
+#[derive(Default, Serialize)]
+pub struct Model {
+    name: String,
+    comment: String,
+    /// The type that this is another name for.
+    alias: Option<String>,
+    constants: Vec<Member>,
+    fields: Vec<Member>,
+    keeps_source: bool,
+    /// Whether it needs JSON methods, because encoding/json would not give the wire's shape.
+    converts: bool,
+    has_secret: bool,
+}
+
+/// A field or a constant.
+#[derive(Serialize)]
+pub struct Member {
+    pub name: String,
+    pub comment: String,
+    /// What follows the name.
+    pub rest: String,
+}
+
+impl Model {
+    /// The name in another package for a type that lives in the root.
+    pub fn alias(definition: &Definition) -> Self {
+        let name = names::of_type(&definition.name);
+        Self {
+            comment: comments::noun(&name, &definition.doc),
+            alias: Some(format!("webhookscc.{name}")),
+            name,
+            ..Self::default()
+        }
+    }
+
+    pub fn read(package: &Package, definition: &Definition) -> Result<Self> {
+        let (api, name) = (package.api, names::of_type(&definition.name));
+        let comment = comments::noun(&name, &definition.doc);
+        let model = Self { name, comment, ..Self::default() };
+        Ok(match &definition.shape {
+            Shape::Alias(kind) => Self { alias: Some(types::of(api, kind)?), ..model },
+            Shape::Enum(variants) => {
+                let constants = variants.iter().map(|variant| Member {
+                    name: names::variant(&definition.name, &variant.value),
+                    comment: comments::plain(&variant.doc),
+                    rest: format!("= {:?}", variant.value),
+                });
+                let constants = constants.filter(|one| !package.has_by_hand(&one.name)).collect();
+                Self { alias: Some("string".into()), constants, ..model }
+            }
+            Shape::Struct(fields) => {
+                let members = fields.iter().map(|one| field(api, definition, fields, one));
+                let members = members.filter_map(Result::transpose).collect::<Result<Vec<_>>>()?;
+                let keeps_source = types::keeps_source(api, &definition.name);
+                let has_time = members.iter().any(|member| member.rest.starts_with("time."));
+                let has_function = members.iter().any(|member| {
+                    member.rest.starts_with("func") || member.rest.starts_with("Matcher")
+                });
+                Self {
+                    keeps_source,
+                    converts: (keeps_source || has_time) && definition.is_output && !has_function,
+                    has_secret: fields.iter().any(types::is_secret),
+                    fields: members,
+                    ..model
+                }
+            }
+            Shape::Native => bail!(
+                "write the type {0} by hand in {1}; `type {0} = any` passes it as plain JSON",
+                model.name,
+                package.path("").display()
+            ),
+        })
+    }
+}
+
+fn field(api: &Api, owner: &Definition, all: &[Field], field: &Field) -> Result<Option<Member>> {
+    let [name, kind, tag] = names::field(&owner.name, &field.name);
+    // A `Matcher` is any function, and sends itself as `match`, `predicate` or both.
+    let is_predicate = field.name == "predicate" && all.iter().any(|one| one.name == "match");
+    if name == Some("-") || is_predicate {
+        return Ok(None);
+    }
+    let is_update = owner.name.starts_with("Update");
+    let kind = match (kind, &field.kind) {
+        (Some(kind), _) => kind.to_owned(),
+        (_, Type::Optional(inner)) if is_update => format!("Field[{}]", types::of(api, inner)?),
+        (_, kind) => types::of(api, kind)?,
+    };
+    let mut settings: Vec<_> = tag.into_iter().chain(setting(field.kind.present())).collect();
+    let default = field.default.as_ref().filter(|value| !is_zero(value));
+    let fallback = default.and_then(Value::as_str).map(|text| format!("default={text}"));
+    settings.extend(fallback.as_deref().filter(|_| owner.is_output));
+
+    let is_always_there = owner.is_output && field.is_always_written && default.is_none();
+    let is_kept = field.is_required || is_always_there && field.kind == *field.kind.present();
+    let omission = if is_kept && kind != "time.Time" { "" } else { ",omitzero" };
+    let wire = format!(" wire:\"{}\"", settings.join(","));
+    let wire = if settings.is_empty() { "" } else { &wire };
+    Ok(Some(Member {
+        name: name.map_or_else(|| names::exported(&field.name), str::to_owned),
+        comment: comments::plain(&field.doc),
+        rest: format!("{kind} `json:\"{}{omission}\"{wire}`", field.name),
+    }))
+}
+
+fn setting(kind: &Type) -> Option<&'static str> {
+    match kind {
+        Type::IsoTime => Some("iso"),
+        Type::Seconds => Some("seconds"),
+        Type::Secret => Some("secret"),
+        Type::Named(name) if name == "Body" => Some("body"),
+        _ => None,
+    }
+}
+
+fn is_zero(value: &Value) -> bool {
+    ["\"\"", "0", "0.0", "false", "[]", "{}"].contains(&value.to_string().as_str())
+}

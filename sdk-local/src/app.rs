@@ -6,7 +6,8 @@ use axum::{Router, extract::State, middleware::from_fn_with_state};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::{
-    LocalServerOptions, accounts, agents, captures,
+    LocalServerOptions, accounts, agents,
+    captures::{self, Captures},
     clock::Clock,
     endpoints,
     faults::{self, Faults},
@@ -16,6 +17,7 @@ use crate::{
     limits::Windows,
     pages,
     store::Db,
+    teams,
 };
 
 pub(crate) type Routes = Router<Arc<App>>;
@@ -34,6 +36,7 @@ pub(crate) struct App {
     pub(crate) faults: Faults,
     pub(crate) device_logins: accounts::DeviceLogins,
     pub(crate) trusted_providers: Trusted,
+    pub(crate) captures: Captures,
     db: Mutex<Db>,
 }
 
@@ -52,6 +55,7 @@ impl App {
             faults: Faults::default(),
             device_logins: accounts::DeviceLogins::default(),
             trusted_providers: Trusted::default(),
+            captures: Captures::default(),
             db: Mutex::new(db),
             options,
             base_url,
@@ -78,6 +82,7 @@ impl App {
             .merge(endpoints::routes())
             .merge(identity_providers::routes())
             .merge(pages::routes())
+            .merge(teams::routes())
             .fallback(async || Refusal::coded(404, "not_found", "No such route. See /auth.md."))
             .layer(from_fn_with_state(self.clone(), faults::count_and_inject))
             .layer(from_fn_with_state(self.clone(), http::front_door))

@@ -5,11 +5,11 @@ use std::time::Duration;
 use webhooks_cc::{Result, Timestamp};
 
 use crate::{
-    Calls, ConnectedAgent, Fault, LocalServer,
+    Calls, ConnectedAgent, Fault, LocalServer, StreamProxy,
     accounts::{self, Bearer},
     agents,
     app::CLOCK_OFFSET,
-    store,
+    store, teams,
 };
 
 impl LocalServer {
@@ -49,6 +49,13 @@ impl LocalServer {
         Ok(accounts::person_url(self.live_app()?, email)?)
     }
 
+    /// Makes a team that the account of [`api_key`](Self::api_key) owns, and returns its id.
+    pub fn create_team(&self, name: &str) -> Result<String> {
+        let app = self.live_app()?;
+        let owner = accounts::find_or_create(&app.db(), self.person_email())?;
+        Ok(teams::found(app, &owner, name)?.id)
+    }
+
     /// What the server's clock shows.
     pub fn now(&self) -> Timestamp {
         self.app().clock.now()
@@ -72,6 +79,37 @@ impl LocalServer {
     /// Removes the faults that are still waiting.
     pub fn clear_faults(&self) {
         self.app().faults.clear();
+    }
+
+    /// Answers the next `count` captures at once, but stores each only `delay` after its
+    /// `receivedAt` by the server's clock, so that it turns up behind newer ones.
+    pub fn inject_late_commits(&self, count: u32, delay: Duration) {
+        self.app().captures.disruptions.commits.set(count, delay);
+    }
+
+    /// Leaves the next `count` signature verdicts null for `delay`, by the server's clock.
+    pub fn inject_late_verdicts(&self, count: u32, delay: Duration) {
+        self.app().captures.disruptions.verdicts.set(count, delay);
+    }
+
+    /// Breaks the connection of every stream that is open now.
+    pub fn cut_streams(&self) {
+        self.app().captures.disruptions.breaks.send_modify(|breaks| breaks.cuts += 1);
+    }
+
+    /// Makes every stream that is open now go silent, without closing it. New streams work.
+    pub fn stall_streams(&self) {
+        self.app().captures.disruptions.breaks.send_modify(|breaks| breaks.stalls += 1);
+    }
+
+    /// Puts a proxy in front of the streams that open from now on, or takes it away.
+    pub fn set_stream_proxy(&self, proxy: StreamProxy) {
+        *self.app().captures.disruptions.proxy.lock() = proxy;
+    }
+
+    /// How many streams are open.
+    pub fn open_streams(&self) -> usize {
+        self.app().captures.feeds.subscribers()
     }
 
     /// How often each API route has been called.

@@ -18,8 +18,10 @@ mod options;
 mod pages;
 mod server;
 mod store;
+mod teams;
 
 pub use agents::ConnectedAgent;
+pub use captures::StreamProxy;
 pub use faults::{Calls, DropPoint, Fault};
 pub use identity_providers::{AssertionOptions, TestIdentityProvider, TrustedProvider};
 pub use options::LocalServerOptions;

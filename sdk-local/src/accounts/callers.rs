@@ -43,6 +43,15 @@ pub(crate) struct Caller {
     pub(crate) registration: Option<String>,
 }
 
+impl Caller {
+    /// The account that the caller acts for, or the refusal of an agent without one.
+    pub(crate) fn account(&self) -> Outcome<&str> {
+        self.account.as_deref().ok_or_else(|| {
+            Refusal::plain(403, "This agent token is not claimed yet: use /api/agent/sandbox")
+        })
+    }
+}
+
 pub(crate) fn authenticate(app: &App, headers: &HeaderMap) -> Outcome<Caller> {
     let token = headers
         .get(header::AUTHORIZATION)
@@ -79,9 +88,7 @@ impl FromRequestParts<Arc<App>> for Account {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Outcome<Self> {
-        authenticate(app, &parts.headers)?.account.map(Self).ok_or_else(|| {
-            Refusal::plain(403, "This agent token is not claimed yet: use /api/agent/sandbox")
-        })
+        Ok(Self(authenticate(app, &parts.headers)?.account()?.to_owned()))
     }
 }
 

@@ -94,11 +94,11 @@ pub(super) async fn read(
     let db = app.db();
     if let Some((endpoint, request)) = rows::find(&db, &id)?
         && let Some(endpoint) = Record::by_key(&db, endpoint)?
-        && endpoints::is_visible(&app, &endpoint, &account)
+        && endpoints::is_visible(&app, &db, &endpoint, &account)?
     {
         return Ok(request);
     }
-    Err(Refusal::plain(404, "not_found"))
+    Err(rows::not_found())
 }
 
 pub(super) async fn clear(
@@ -109,7 +109,7 @@ pub(super) async fn clear(
 ) -> Outcome<StatusCode> {
     let before = query.time("before", bad("Invalid before timestamp"))?;
     let db = app.db();
-    let endpoint = endpoints::visible(&app, &db, &account, &slug)?;
+    let endpoint = endpoints::owned(&app, &db, &account, &slug)?;
     db.run(
         "DELETE FROM requests WHERE endpoint = ? AND received_at < ?",
         (endpoint.key, before.map_or(i64::MAX, Timestamp::as_millis)),

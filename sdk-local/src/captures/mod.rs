@@ -1,12 +1,20 @@
 //! Captured requests: taking them in, keeping them and reading them.
 
+mod disruptions;
+mod feeds;
+mod intake;
 mod lists;
+mod notification;
 mod receive;
 mod recording;
 mod rows;
+mod search;
+mod signature;
+mod stream;
 
 use axum::routing::get;
 
+pub use disruptions::StreamProxy;
 pub(crate) use receive::receive;
 pub(crate) use rows::{Selection, find, list};
 
@@ -17,4 +25,23 @@ pub(crate) fn routes() -> Routes {
         .route("/api/endpoints/{slug}/requests", get(lists::newest).delete(lists::clear))
         .route("/api/endpoints/{slug}/requests/paginated", get(lists::page))
         .route("/api/requests/{id}", get(lists::read))
+        .route("/api/search/requests", get(search::search))
+        .route("/api/search/requests/count", get(search::count))
+        .route("/api/stream/{slug}", get(stream::open))
+}
+
+/// What captures need beside the store.
+#[derive(Default)]
+pub(crate) struct Captures {
+    pub(crate) feeds: feeds::Feeds,
+    pub(crate) disruptions: disruptions::Disruptions,
+    intake: intake::Intake,
+}
+
+impl Captures {
+    /// Frees what is held for endpoints that may be gone or idle.
+    pub(crate) fn sweep(&self) {
+        self.feeds.sweep();
+        self.intake.sweep();
+    }
 }

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use axum::{
+    body::{Body, Bytes},
     extract::Request,
-    http::{HeaderValue, Method, header},
+    http::{HeaderName, HeaderValue, Method, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
+use webhooks_cc::MockResponse;
 
-use super::{recording::record, rows::NewRow};
+use super::{intake::Target, recording::record, rows::not_found, signature::Verdict};
 use crate::{
-    accounts, agents,
     app::App,
-    endpoints::{Owner, Record},
     http::{Outcome, Refusal, read_body},
 };
 
@@ -40,7 +40,7 @@ async fn route(app: &Arc<App>, request: Request) -> Outcome<Response> {
     let Some(target) = head.uri.path().strip_prefix("/w/") else {
         return match head.uri.path() {
             "/health" => Ok("OK".into_response()),
-            _ => Err(Refusal::plain(404, "not_found")),
+            _ => Err(not_found()),
         };
     };
     let (slug, path) = target.split_once('/').unwrap_or((target, ""));
@@ -48,18 +48,47 @@ async fn route(app: &Arc<App>, request: Request) -> Outcome<Response> {
     if !(1..=50).contains(&slug.len()) || !slug.bytes().all(is_slug_byte) {
         return Err(Refusal::plain(400, "invalid_slug"));
     }
-    let (db, now) = (app.db(), app.clock.now());
-    let endpoint = Record::by_slug(&db, slug)?.ok_or_else(|| Refusal::plain(404, "not_found"))?;
-    if endpoint.has_expired(now) {
-        return Err(Refusal::plain(410, "expired"));
+    let Some(mock) = capture(app, slug, path, &head, &body)? else {
+        return Ok("OK".into_response());
+    };
+    if let Some(delay) = mock.delay {
+        tokio::time::sleep(delay).await;
     }
-    match &endpoint.owner {
-        Owner::Account(account) => accounts::charge(app, &db, account, now)?,
-        Owner::Sandbox(registration) => agents::charge_sandbox(&db, registration, &endpoint)?,
+    Ok(respond(mock))
+}
+
+/// Stores the request, and returns the response that the endpoint has for it, if any.
+fn capture(
+    app: &Arc<App>,
+    slug: &str,
+    path: &str,
+    head: &Parts,
+    body: &Bytes,
+) -> Outcome<Option<MockResponse>> {
+    let now = app.clock.now();
+    let target = Target::find(app, slug, now)?;
+    let mut request = record(&target.endpoint, head, path, body, now);
+    if let Some(detected) = request.detect() {
+        (request.detected_provider, request.detected_event) =
+            (Some(detected.provider), detected.event);
     }
-    NewRow::new(&record(&endpoint, &head, path, &body, now))?.insert(&db, endpoint.key)?;
-    if let Some(limit) = app.options.retention_bytes() {
-        db.shrink_to(limit)?;
+    let behaviour = &target.behaviour;
+    let verdict = behaviour.verifier.as_ref().map(|it| Verdict::of(it, head, &request, body));
+    target.accept(app, &mut request, verdict)?;
+    Ok(behaviour.responder.answer(&request, &behaviour.label, now).response)
+}
+
+fn respond(MockResponse { status, headers, body, .. }: MockResponse) -> Response {
+    let mut response = Response::new(Body::from(body));
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or_default();
+    for (name, value) in headers {
+        // The framing has to describe the body that is really sent.
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value))
+            && name != header::CONTENT_LENGTH
+            && name != header::TRANSFER_ENCODING
+        {
+            response.headers_mut().append(name, value);
+        }
     }
-    Ok("OK".into_response())
+    response
 }

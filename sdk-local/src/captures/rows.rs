@@ -1,12 +1,12 @@
 //! Captures in the store. They are kept as the API's JSON, and reading them copies that text.
 
-use rusqlite::Row;
+use rusqlite::{Row, ffi::SQLITE_CONSTRAINT_FOREIGNKEY};
 use serde::Serialize;
 use webhooks_cc::{Request, RequestKind, StringMap, Timestamp, email::EmailCapture};
 
 use crate::{
     endpoints::Record,
-    http::{JsonText, Outcome},
+    http::{JsonText, Outcome, Refusal},
     store::Db,
 };
 
@@ -89,15 +89,33 @@ impl NewRow {
         })
     }
 
+    /// About what it takes in the store.
+    pub(super) fn size(&self) -> usize {
+        self.arrival.len() + self.findings.len()
+    }
+
     pub(super) fn insert(&self, db: &Db, endpoint: i64) -> Outcome<()> {
         let Self { id, received_at, kind, method, arrival, findings } = self;
-        db.run(
+        let inserted = db.run(
             "INSERT INTO requests (id, endpoint, received_at, kind, method, arrival, findings)
              VALUES (?, ?, ?, ?, ?, ?, ?)",
             (id, endpoint, received_at.as_millis(), kind.as_str(), method, arrival, findings),
-        )?;
-        Ok(())
+        );
+        inserted.map(drop).map_err(|error| match error.sqlite_error() {
+            // The endpoint was deleted a moment ago.
+            Some(cause) if cause.extended_code.get() == SQLITE_CONSTRAINT_FOREIGNKEY => not_found(),
+            _ => error.into(),
+        })
     }
+}
+
+pub(super) fn not_found() -> Refusal {
+    Refusal::plain(404, "not_found")
+}
+
+pub(super) fn update_findings(db: &Db, request: &Request) -> Outcome<()> {
+    db.run("UPDATE requests SET findings = ? WHERE id = ?", (findings(request)?, &request.id))?;
+    Ok(())
 }
 
 /// A stored JSON object without its braces.
@@ -146,25 +164,25 @@ pub(super) fn write_list(
 ) -> Outcome<bool> {
     let mut rows = 0;
     out.push(b'[');
-    db.all(
+    // With a bare parameter as its offset, SQLite would prepare the statement anew each time.
+    db.each(
         "SELECT id, arrival, findings FROM requests
          WHERE endpoint = ?1 AND received_at >= ?2 AND (?3 IS NULL OR kind = ?3)
-         ORDER BY received_at DESC, seq DESC LIMIT ?4 + 1 OFFSET ?5 + 0",
+         ORDER BY received_at DESC, seq DESC LIMIT -1 OFFSET ?4 + 0",
         (
             endpoint.key,
             since.map_or(0, Timestamp::as_millis),
             kind.map(RequestKind::as_str),
-            limit,
             offset,
         ),
         |row| {
             rows += 1;
             match rows {
-                _ if rows > limit => return Ok(()),
+                _ if rows > limit => return Ok(false),
                 2.. => out.push(b','),
                 _ => {}
             }
-            write_request(out, row)
+            write_request(out, row).map(|()| true)
         },
     )?;
     out.push(b']');

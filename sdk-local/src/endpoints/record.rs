@@ -12,7 +12,6 @@ use crate::{
     store::{Db, TimeColumns},
 };
 
-#[derive(PartialEq)]
 pub(crate) enum Owner {
     /// With the account's id.
     Account(String),
@@ -30,6 +29,8 @@ pub(crate) struct Record {
     pub(crate) expires_at: Option<Timestamp>,
     /// Counted in a sandbox only.
     pub(crate) captures: u32,
+    /// Goes up with each change of the settings.
+    pub(crate) revision: i64,
 }
 
 macro_rules! select_where {
@@ -73,8 +74,18 @@ impl Record {
         Ok(db.first(select_where!("key = ?"), [key], Self::read)?)
     }
 
-    pub(crate) fn of_account(db: &Db, account: &str, now: Timestamp) -> Outcome<Vec<Self>> {
-        Self::live(db, select_where!("account = ? ORDER BY key DESC"), [account], now)
+    pub(crate) fn by_id(db: &Db, id: &str) -> Outcome<Option<Self>> {
+        Ok(db.first(select_where!("id = ?"), [id], Self::read)?)
+    }
+
+    /// The endpoints that an account owns or has through a team, newest first.
+    pub(crate) fn open_to(db: &Db, account: &str, now: Timestamp) -> Outcome<Vec<Self>> {
+        let sql = select_where!(
+            "account = ?1 OR key IN
+                 (SELECT endpoint FROM shares JOIN members USING (team) WHERE members.account = ?1)
+             ORDER BY key DESC"
+        );
+        Self::live(db, sql, [account], now)
     }
 
     pub(crate) fn of_sandbox(db: &Db, registration: &str, now: Timestamp) -> Outcome<Vec<Self>> {
@@ -99,6 +110,7 @@ impl Record {
             created_at: row.time(5)?,
             expires_at: row.optional_time(6)?,
             captures: row.get(7)?,
+            revision: row.get(8)?,
         })
     }
 
@@ -113,6 +125,12 @@ impl Record {
     pub(crate) fn settings(&self, db: &Db) -> Outcome<Settings> {
         let json: String = db.value("SELECT settings FROM endpoints WHERE key = ?", [self.key])?;
         Ok(serde_json::from_str(&json)?)
+    }
+
+    pub(crate) fn save_settings(&self, db: &Db, settings: &Settings) -> Outcome<()> {
+        let sql = "UPDATE endpoints SET settings = ?, revision = revision + 1 WHERE key = ?";
+        db.run(sql, (serde_json::to_string(settings)?, self.key))?;
+        Ok(())
     }
 
     /// Deletes the endpoint and its captures.

@@ -49,6 +49,21 @@ impl Db {
         self.prepare(sql)?.query_map(params, read)?.collect()
     }
 
+    /// Visits rows for as long as `visit` returns true.
+    pub(crate) fn each(
+        &self,
+        sql: &str,
+        params: impl Params,
+        mut visit: impl FnMut(&Row) -> Result<bool>,
+    ) -> Result<()> {
+        let mut statement = self.prepare(sql)?;
+        let mut rows = statement.query(params)?;
+        while let Some(row) = rows.next()?
+            && visit(row)?
+        {}
+        Ok(())
+    }
+
     /// Keeps all the changes that `work` makes, or none if it fails. Calls may nest.
     pub(crate) fn atomically<T>(&self, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         self.run("SAVEPOINT work", [])?;

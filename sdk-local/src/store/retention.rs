@@ -22,6 +22,7 @@ pub(crate) async fn sweep_regularly(app: Arc<App>) {
 pub(crate) fn sweep(app: &App) {
     let now = app.clock.now();
     app.windows.sweep(now);
+    app.captures.sweep();
     let cutoff = now - RETENTION;
     let db = app.db();
     for (sql, moment) in [
@@ -43,13 +44,17 @@ pub(crate) fn sweep(app: &App) {
 impl Db {
     /// Deletes the oldest captures until the store is no larger than `limit` bytes.
     pub(crate) fn shrink_to(&self, limit: u64) -> rusqlite::Result<()> {
-        while self.size()? > limit {
-            let oldest = "DELETE FROM requests WHERE seq = (SELECT min(seq) FROM requests)";
-            if self.run(oldest, [])? == 0 {
-                break;
-            }
+        let mut excess = self.size()?.saturating_sub(limit);
+        if excess == 0 {
+            return Ok(());
         }
-        Ok(())
+        let mut last: i64 = 0;
+        self.each("SELECT seq, octet_length(arrival) FROM requests ORDER BY seq", [], |row| {
+            last = row.get(0)?;
+            excess = excess.saturating_sub(row.get::<_, u32>(1)?.into());
+            Ok(excess > 0)
+        })?;
+        self.run("DELETE FROM requests WHERE seq <= ?", [last]).map(drop)
     }
 
     fn size(&self) -> rusqlite::Result<u64> {

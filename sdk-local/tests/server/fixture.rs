@@ -85,6 +85,7 @@ pub async fn send_raw(url: &str, request: &[u8]) -> String {
     answer
 }
 
+#[expect(deprecated, reason = "reqwest needs a TLS provider even for plain HTTP")]
 pub fn http_client() -> reqwest::Client {
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(MINUTE).build().unwrap()

@@ -1,6 +1,7 @@
 // The official SDK's names for types, where they are narrower than ours or named differently.
 
 import type {
+  ClaimAttempt,
   ClaimPoll,
   ClaimStatus,
   Claimed,
@@ -8,6 +9,7 @@ import type {
   PageOptions,
   Request,
   SearchOptions,
+  SseFrame,
   WaitOptions,
 } from "./generated/types.js";
 
@@ -40,3 +42,22 @@ export type WaitForOptions = WaitOptions;
 
 /** The options of `requests.waitForAll`. */
 export type WaitForAllOptions = WaitOptions & { count: number };
+
+/** One server-sent event. */
+export type SSEFrame = SseFrame;
+
+/** One operation in what `describe` returns. */
+export interface OperationDescription {
+  description: string;
+  /** What each parameter and option means. */
+  params: Record<string, string>;
+}
+
+/** What `describe` returns: the version, and the operations by name or by namespace. */
+export type SDKDescription = { version: string } & Record<
+  string,
+  OperationDescription & Record<string, OperationDescription>
+>;
+
+/** The link and code that `sandbox.claim` returns. */
+export type SandboxClaimAttempt = ClaimAttempt;

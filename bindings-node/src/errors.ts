@@ -1,4 +1,4 @@
-import type { Request } from "./generated/types.js";
+import type { NearMiss, Request } from "./generated/types.js";
 
 /** A refusal by the service, or a call that ran out of time. */
 export class WebhooksCCError extends Error {
@@ -60,15 +60,6 @@ export class RateLimitError extends WebhooksCCError {
     this.remaining = meta?.remaining;
     this.reset = meta?.reset;
   }
-}
-
-/** A capture that came close to satisfying a wait. */
-export interface NearMiss {
-  id: string;
-  method: string;
-  path: string;
-  /** The condition that it failed. */
-  reason: string;
 }
 
 /** A call or a wait ran out of time. */

@@ -1,5 +1,6 @@
 export * from "./errors.js";
 export * from "./generated/index.js";
+export { parseSSE } from "./sse.js";
 export { matchAll, matchAny } from "./values/matcher.js";
 
 export type * from "./aliases.js";

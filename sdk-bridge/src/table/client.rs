@@ -140,6 +140,7 @@ table! {
         }
 
         /// Describes every operation of this client and its parameters, by namespace.
+        #[node_result = "SDKDescription"]
         fn "WebhooksCC.describe"(this: Handle<WebhooksCC>) -> Map<String, Value> {
             Ok(this.describe())
         }

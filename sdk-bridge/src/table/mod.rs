@@ -8,6 +8,7 @@ mod diagnostics;
 mod durations;
 mod endpoints;
 mod identity;
+mod events;
 mod local;
 mod requests;
 mod sandbox;
@@ -32,5 +33,6 @@ pub(crate) const AREAS: &[Area] = &[
     durations::AREA,
     local::AREA,
     identity::AREA,
+    events::AREA,
     diagnostics::AREA,
 ];

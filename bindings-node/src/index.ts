@@ -1,3 +1,5 @@
+// `import` and `require` both load this CommonJS build, so there is one of each class.
+
 export * from "./errors.js";
 export * from "./generated/index.js";
 export { parseSSE } from "./sse.js";

@@ -11,7 +11,6 @@ import { Worker } from "node:worker_threads";
 
 import { NetworkError, WebhooksCC, solveChallenge } from "@webhooks-cc/sdk";
 
-import { call, run } from "../dist/bridge/call.js";
 import { account, execute, failure, folder, listen, root, script } from "./fixtures.mjs";
 
 const IMPORTS = `
@@ -123,10 +122,14 @@ test("an unsupported platform gets an error that names it and the remedy", async
 });
 
 test("a panic is an ordinary error", async () => {
-  const panic = { code: "panic", message: /asked to panic/ };
-  assert.throws(() => run("diagnostics.panic", [], []), panic);
-  await assert.rejects(call("diagnostics.panicLater", [], []), panic);
-  assert.equal(await call("durations.parseDuration", [], ["1s"]), 1000);
+  const printed = await script(`
+    import assert from "node:assert/strict";
+    import { call, run } from "./bindings-node/dist/bridge/call.js";
+    const panic = { code: "panic", message: /asked to panic/ };
+    assert.throws(() => run("diagnostics.panic", [], []), panic);
+    await assert.rejects(call("diagnostics.panicLater", [], []), panic);
+    console.log(await call("durations.parseDuration", [], ["1s"]));`);
+  assert.equal(printed, "1000");
 });
 
 test("100,000 calls leave memory flat", async () => {

@@ -1,5 +1,6 @@
 // Calling a row of the bridge's table: arguments, cancellation, questions and errors.
 
+import { offAbort, onAbort } from "./abort.js";
 import { type ErrorRecord, toError } from "./failure.js";
 import { type Ask, type External, type Notice, type Value, native } from "./native.js";
 import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
@@ -88,16 +89,16 @@ export async function call<T>(
 ): Promise<T> {
   signal?.throwIfAborted();
   const input = new Arguments(holders, values);
-  const exceptions: unknown[] = [];
+  let exception: { cause: unknown; text: string } | undefined;
 
   async function answer({ callback, argument, question }: Ask): Promise<void> {
     try {
       const result = await input.functions.get(callback)?.(JSON.parse(argument));
       native.answer(question, true, JSON.stringify(result ?? null));
-    } catch (error) {
-      exceptions.push(error);
-      const text = (error as Error | undefined)?.message ?? error;
-      native.answer(question, false, typeof text === "string" ? text : "it threw");
+    } catch (cause) {
+      const text = (cause as Error | undefined)?.message ?? cause;
+      exception = { cause, text: typeof text === "string" ? text : "it threw" };
+      native.answer(question, false, exception.text);
     }
   }
 
@@ -111,18 +112,18 @@ export async function call<T>(
       if (notice.ask) {
         if (!signal?.aborted) void answer(notice.ask);
       } else {
-        signal?.removeEventListener("abort", abort);
+        offAbort(signal, abort);
         resolve(notice);
       }
     };
     const running = direct(() => native.start(path, input.externals, input.json, listener));
-    signal?.addEventListener("abort", abort, { once: true });
+    onAbort(signal, abort);
   });
   if (value !== undefined) return input.result(value);
 
   // Built here, not in the listener, so that its stack shows who awaited the call.
   const record: ErrorRecord = JSON.parse(failure as string);
-  if (exceptions.length === 0) throw toError(record);
-  const cause = exceptions.at(-1);
-  throw record.code === "callback_failed" ? cause : toError(record, { cause });
+  if (exception && record.code === "callback_failed") throw exception.cause;
+  // The core quotes a failure that matters, and not that of a hook.
+  throw toError(record, exception && record.message.includes(exception.text) ? exception : undefined);
 }

@@ -1,5 +1,6 @@
 // A native iterator as an async iterable.
 
+import { offAbort, onAbort } from "./abort.js";
 import { call, run } from "./call.js";
 import type { Holder } from "./resource.js";
 import { type Convert, convert } from "./values.js";
@@ -29,7 +30,7 @@ export class Cursor<T> implements AsyncIterableIterator<T>, AsyncDisposable {
   constructor(source: CursorSource) {
     this.#source = source;
     if (source.signal?.aborted) this.close();
-    else source.signal?.addEventListener("abort", this.close);
+    else onAbort(source.signal, this.close);
     this.#opened = Promise.resolve(source.open(this.#stop.signal)).then(
       (holder) => (this.#holder = holder),
     );
@@ -63,7 +64,7 @@ export class Cursor<T> implements AsyncIterableIterator<T>, AsyncDisposable {
   /** Ends the iteration, and a `next` that is waiting. */
   readonly close = (): void => {
     const { close, signal } = this.#source;
-    signal?.removeEventListener("abort", this.close);
+    offAbort(signal, this.close);
     this.#stop.abort();
     if (close && this.#holder) run(close, [this.#holder], []);
   };

@@ -1,2 +1,0 @@
-// Both module systems load the CommonJS build, so there is one of each class.
-export * from "../local.js";

@@ -9,7 +9,6 @@ import type {
   PageOptions,
   Request,
   SearchOptions,
-  SseFrame,
   WaitOptions,
 } from "./generated/types.js";
 
@@ -42,9 +41,6 @@ export type WaitForOptions = WaitOptions;
 
 /** The options of `requests.waitForAll`. */
 export type WaitForAllOptions = WaitOptions & { count: number };
-
-/** One server-sent event. */
-export type SSEFrame = SseFrame;
 
 /** One operation in what `describe` returns. */
 export interface OperationDescription {

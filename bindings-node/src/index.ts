@@ -2,7 +2,7 @@
 
 export * from "./errors.js";
 export * from "./generated/index.js";
-export { parseSSE } from "./sse.js";
+export { type SSEFrame, parseSSE } from "./sse.js";
 export { matchAll, matchAny } from "./values/matcher.js";
 
 export type * from "./aliases.js";

@@ -1,7 +1,14 @@
 import { type CallOptions, run } from "./bridge/call.js";
 import type { Handle } from "./bridge/resource.js";
 import { writeBytes } from "./bridge/values.js";
-import type { SseFrame } from "./generated/types.js";
+
+/** One server-sent event. */
+export interface SSEFrame {
+  /** Its name; `message` when it has none, and `comment` for a keepalive. */
+  event: string;
+  /** Its data lines, joined with a newline. */
+  data: string;
+}
 
 /**
  * Reads server-sent events, such as the body of a `fetch` response.
@@ -11,7 +18,7 @@ import type { SseFrame } from "./generated/types.js";
 export async function* parseSSE(
   stream: ReadableStream<Uint8Array>,
   { signal }: CallOptions = {},
-): AsyncGenerator<SseFrame, void, undefined> {
+): AsyncGenerator<SSEFrame, void, undefined> {
   const parser = run<Handle>("SseParser.new", [], []);
   const reader = stream.getReader();
   // A stream that has failed refuses to be cancelled, and `read` has reported why.
@@ -21,7 +28,7 @@ export async function* parseSSE(
     while (!signal?.aborted) {
       const { done, value } = await reader.read();
       if (done) return;
-      yield* run<SseFrame[]>("SseParser.push", [parser], [writeBytes(value)]);
+      yield* run<SSEFrame[]>("SseParser.push", [parser], [writeBytes(value)]);
     }
   } catch (error) {
     // The same signal may have aborted the `fetch`, which fails the stream.

@@ -125,5 +125,8 @@ export async function call<T>(
   const record: ErrorRecord = JSON.parse(failure as string);
   if (exception && record.code === "callback_failed") throw exception.cause;
   // The core quotes a failure that matters, and not that of a hook.
-  throw toError(record, exception && record.message.includes(exception.text) ? exception : undefined);
+  throw toError(
+    record,
+    exception && record.message.includes(exception.text) ? exception : undefined,
+  );
 }

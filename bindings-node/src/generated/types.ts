@@ -692,6 +692,14 @@ export interface AssertedRegistration {
   scopes: string[];
 }
 
+/** One server-sent event. */
+export interface SseFrame {
+  /** Its name; `message` when it has none, and `comment` for a keepalive. */
+  event: string;
+  /** Its data lines, joined with a newline. */
+  data: string;
+}
+
 /** Options for every kind of client. Each has a default, and some read a variable. */
 export interface ClientOptions extends ClientOptionsExtras {
   /** The account's API key. Default: `WHK_API_KEY`, then the saved connection. */

@@ -75,7 +75,6 @@ table! {
 
         /// Reads the server's metadata: the ways in, and where they are.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.discover"]
         #[node_also = "discoverAgentAuth"]
         async fn "agent.discover"(options: AgentOptions) -> AgentAuthDiscovery {
             options.client()?.discover().await
@@ -83,32 +82,27 @@ table! {
 
         /// Fetches a proof-of-work challenge.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.challenge"]
         async fn "agent.challenge"(options: AgentOptions) -> Challenge {
             options.client()?.challenge().await
         }
 
         /// Fails if the solver would refuse the challenge.
-        #[node = "WebhooksCC.agent.checkChallenge"]
         fn "agent.checkChallenge"(challenge: Challenge) -> () {
             agent::check_challenge(&challenge)
         }
 
         /// Finds the challenge's nonces, on all cores.
-        #[node = "WebhooksCC.agent.solveChallenge"]
         #[node_also = "solveChallenge"]
         async fn "agent.solveChallenge"(challenge: Challenge) -> Vec<String> {
             agent::solve_challenge(&challenge).await
         }
 
         /// Fetches a challenge, solves it and registers for the sandbox.
-        #[node = "WebhooksCC.agent.registerAnonymous"]
         async fn "agent.registerAnonymous"(options: AgentOptions) -> AnonymousRegistration {
             options.client()?.register_anonymous().await
         }
 
         /// Registers for the account of `email`, whose owner must then approve.
-        #[node = "WebhooksCC.agent.registerServiceAuth"]
         #[node_also = "registerServiceAuth"]
         #[node_in_options = "email"]
         async fn "agent.registerServiceAuth"(
@@ -120,7 +114,6 @@ table! {
 
         /// Exchanges an identity assertion for an access token.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.exchange"]
         #[node_also = "exchangeAgentAssertion"]
         #[node_in_options = "assertion"]
         async fn "agent.exchange"(assertion: Secret, options: AgentOptions) -> AccessToken {
@@ -129,7 +122,6 @@ table! {
 
         /// Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.startClaim"]
         #[node_also = "startAgentClaim"]
         #[node_in_options = "claim_token email"]
         async fn "agent.startClaim"(
@@ -142,7 +134,6 @@ table! {
 
         /// Asks once whether the person has answered. An approval is reported only once.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.pollClaim"]
         #[node_in_options = "claim_token"]
         #[node_result = "ClaimPollResult"]
         async fn "agent.pollClaim"(claim_token: Secret, options: AgentOptions) -> ClaimPoll {
@@ -151,7 +142,6 @@ table! {
 
         /// Polls until the person answers, through network faults, 5xx, 429 and `slow_down`.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.waitForClaim"]
         #[node_in_options = "claim_token"]
         async fn "agent.waitForClaim"(
             claim_token: Secret,
@@ -164,7 +154,6 @@ table! {
 
         /// Ends one access token. The assertion behind it keeps working.
         #[python_omit = "client_name"]
-        #[node = "WebhooksCC.agent.revoke"]
         #[node_in_options = "token"]
         async fn "agent.revoke"(token: Secret, options: AgentOptions) -> () {
             options.client()?.revoke(&token).await

@@ -2,7 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use webhooks_cc::stream::{SseFrame, SseParser};
+use serde_json::{Value, json};
+use webhooks_cc::stream::SseParser;
 
 use crate::{Binary, Handle, row::table};
 
@@ -21,8 +22,8 @@ table! {
 
         /// Takes the next chunk and returns the frames that it completes.
         #[internal = "true"]
-        fn "SseParser.push"(this: Handle<Mutex<SseParser>>, chunk: Binary) -> Vec<SseFrame> {
-            this.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk.0)
+        fn "SseParser.push"(this: Handle<Mutex<SseParser>>, chunk: Binary) -> Value {
+            Ok(json!(this.lock().unwrap_or_else(PoisonError::into_inner).push(&chunk.0)?))
         }
     }
 }

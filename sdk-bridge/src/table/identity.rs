@@ -23,6 +23,7 @@ table! {
         }
 
         /// Registers with an ID-JAG. The result is a connection, or a claim to approve first.
+        #[node_in_options = "assertion"]
         async fn "agent.registerIdentityAssertion"(
             assertion: Secret,
             options: AgentOptions,

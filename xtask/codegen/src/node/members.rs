@@ -30,10 +30,13 @@ pub fn place(api: &Api) -> Vec<Placed<'_>> {
         let usual = if starts_service(row) { "start" } else { &row.name };
         let first = row.overrides.get("node").unwrap_or(usual);
         let more = row.overrides.get("node_also").into_iter().flat_map(|names| names.split(' '));
-        for name in [first].into_iter().chain(more) {
+        for (index, name) in [first].into_iter().chain(more).enumerate() {
             let mut path: Vec<_> = name.split('.').collect();
             if path.len() == 1 {
                 path.splice(..0, row.path.split('.').take(1 + row.namespace.len()));
+            }
+            if index == 0 && path[0] == "agent" && row.role == Role::Function {
+                path.insert(0, "WebhooksCC");
             }
             placed.push(Placed { row, path });
         }

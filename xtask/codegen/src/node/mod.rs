@@ -1,11 +1,12 @@
 //! The TypeScript of `@webhooks-cc/sdk`, in `bindings-node/src/generated/`.
 //!
 //! A module of the table becomes a file, and the package's root exports it unless it is one of
-//! [`OWN_SUBPATH`]. These attributes of a row are read:
+//! [`OWN_SUBPATH`]. The functions of `agent` are in `WebhooksCC.agent`, and at the root only under
+//! a further name. These attributes of a row are read:
 //!
 //! | Attribute | Meaning |
 //! |---|---|
-//! | `node` | Its name, or with dots its whole place, such as `WebhooksCC.agent.discover` |
+//! | `node` | Its name, or with dots its whole place, such as `WebhooksCC.emails.toJson` |
 //! | `node_also` | More names or places, separated by spaces |
 //! | `node_promise` | It returns a promise although the row is not async |
 //! | `node_in_options` | These parameters, separated by spaces, are members of the options object |

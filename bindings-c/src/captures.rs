@@ -24,7 +24,9 @@ pub(crate) fn request(capture: Option<&whk_request>) -> Result<Request> {
 }
 
 fn header<'a>(message: &'a Node, name: &Text) -> &'a Node {
-    message.member("headers").find(|key| name.bytes().is_some_and(|name| name.eq_ignore_ascii_case(key.as_bytes())))
+    message
+        .member("headers")
+        .find(|key| name.bytes().is_some_and(|name| name.eq_ignore_ascii_case(key.as_bytes())))
 }
 
 /// Reads a capture that was saved with `whk_request_json`.

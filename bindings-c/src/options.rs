@@ -114,7 +114,10 @@ impl Fields<'_> {
         let (pairs, []) = texts.as_chunks() else {
             return Err(invalid(key, "the last name has no value"));
         };
-        self.set(key, Map::from_iter(pairs.iter().map(|&[name, value]| (name.into(), value.into()))))
+        self.set(
+            key,
+            Map::from_iter(pairs.iter().map(|&[name, value]| (name.into(), value.into()))),
+        )
     }
 
     pub(crate) fn body(&mut self, key: &str, body: &whk_bytes) -> Result<()> {
@@ -125,7 +128,11 @@ impl Fields<'_> {
         self.set(key, matcher_json(*matcher)?)
     }
 
-    pub(crate) fn function(&mut self, key: &str, function: &(impl Into<Function> + Copy)) -> Result<()> {
+    pub(crate) fn function(
+        &mut self,
+        key: &str,
+        function: &(impl Into<Function> + Copy),
+    ) -> Result<()> {
         let number = self.functions.add((*function).into());
         self.set(key, number)
     }

@@ -86,7 +86,8 @@ pub struct OwnedText(*mut c_char);
 impl OwnedText {
     pub(crate) fn new(text: impl Into<Vec<u8>>) -> Result<Self> {
         let text = CString::new(text);
-        let text = text.map_err(|_| invalid("result", "it holds a NUL, which a C string cannot"))?;
+        let text =
+            text.map_err(|_| invalid("result", "it holds a NUL, which a C string cannot"))?;
         Ok(Self(text.into_raw()))
     }
 }

@@ -5,7 +5,6 @@ import { convert } from "../bridge/values.js";
 import {
   readAccessToken,
   readClaimAttempt,
-  readIdentityAssertionResult,
   readServiceAuthRegistration,
   writeAgentOptions,
 } from "./conversions.js";
@@ -15,7 +14,6 @@ import type {
   AgentOptions,
   Challenge,
   ClaimAttempt,
-  IdentityAssertionResult,
   ServiceAuthRegistration,
 } from "./types.js";
 
@@ -80,21 +78,5 @@ export async function startAgentClaim(
       signalOf(options),
     ),
     readClaimAttempt,
-  );
-}
-
-/** Registers with an ID-JAG. The result is a connection, or a claim to approve first. */
-export async function registerIdentityAssertion(
-  assertion: string,
-  options?: AgentOptions,
-): Promise<IdentityAssertionResult> {
-  return convert(
-    await call(
-      "agent.registerIdentityAssertion",
-      [],
-      [assertion, convert(options, writeAgentOptions)],
-      signalOf(options),
-    ),
-    readIdentityAssertionResult,
   );
 }

@@ -11,6 +11,7 @@ import {
   readClaimAttempt,
   readClaimPoll,
   readClaimed,
+  readIdentityAssertionResult,
   readServiceAuthRegistration,
   writeAgentOptions,
   writeClientOptions,
@@ -35,6 +36,7 @@ import type {
   ClientOptions,
   CreateEndpointOptions,
   Endpoint,
+  IdentityAssertionResult,
   ListEndpointsOptions,
   ListRequestsOptions,
   PageOptions,
@@ -451,6 +453,21 @@ export class WebhooksCC extends Resource {
         [],
         [options?.token, convert(options, writeAgentOptions)],
         signalOf(options),
+      );
+    },
+
+    /** Registers with an ID-JAG. The result is a connection, or a claim to approve first. */
+    registerIdentityAssertion: async (
+      options: { assertion: string } & AgentOptions,
+    ): Promise<IdentityAssertionResult> => {
+      return convert(
+        await call(
+          "agent.registerIdentityAssertion",
+          [],
+          [options?.assertion, convert(options, writeAgentOptions)],
+          signalOf(options),
+        ),
+        readIdentityAssertionResult,
       );
     },
   };

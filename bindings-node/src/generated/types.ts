@@ -692,14 +692,6 @@ export interface AssertedRegistration {
   scopes: string[];
 }
 
-/** One server-sent event. */
-export interface SseFrame {
-  /** Its name; `message` when it has none, and `comment` for a keepalive. */
-  event: string;
-  /** Its data lines, joined with a newline. */
-  data: string;
-}
-
 /** Options for every kind of client. Each has a default, and some read a variable. */
 export interface ClientOptions extends ClientOptionsExtras {
   /** The account's API key. Default: `WHK_API_KEY`, then the saved connection. */
@@ -722,6 +714,8 @@ export interface ClientOptions extends ClientOptionsExtras {
   proxy?: string;
   /** A PEM file of certificate authorities to trust besides the system's. */
   caFile?: string;
+  /** The `User-Agent` header. Default: this SDK's name and version. */
+  userAgent?: string;
   /** Supplies the bearer token before each call, in place of an API key. */
   getAccessToken?: (value: TokenRequest) => string | Promise<string>;
   /** Runs once when the person turns out to have disconnected this agent. */
@@ -993,6 +987,8 @@ export interface AgentOptions extends CallOptions, AgentOptionsExtras {
   proxy?: string;
   /** A PEM file of certificate authorities to trust besides the system's. */
   caFile?: string;
+  /** The `User-Agent` header. Default: this SDK's name and version. */
+  userAgent?: string;
 }
 
 /** How long and how often to poll for a claim. */
@@ -1011,6 +1007,8 @@ export interface WaitForClaimOptions extends CallOptions {
   proxy?: string;
   /** A PEM file of certificate authorities to trust besides the system's. */
   caFile?: string;
+  /** The `User-Agent` header. Default: this SDK's name and version. */
+  userAgent?: string;
 }
 
 /** When a write goes ahead. */

@@ -23,7 +23,8 @@ const POINTERS: [(&str, &str); 7] = [
 
 /// Runs after `generate`, whose files it reads.
 pub fn generate(api: &Api) -> Result<Vec<File>> {
-    let mut types: Vec<_> = classes(api).into_iter().map(|(name, doc)| json!([name, doc])).collect();
+    let mut types: Vec<_> =
+        classes(api).into_iter().map(|(name, doc)| json!([name, doc])).collect();
     for view in views::read(api) {
         types.push(json!([view.name, view.doc]));
         types.extend(view.list.map(|list| json!([list, format!("A list of `{}`.", view.name)])));

@@ -133,9 +133,10 @@ pub fn parameter(api: &Api, name: &str, kind: &Type) -> Option<(String, String)>
         Type::Named(matcher) if matcher == "Matcher" => {
             (format!("{name}: Option<&whk_matcher>"), format!("matcher_json({name})?"))
         }
-        named @ Type::Named(_) if views::name_of(named).is_some() => {
-            (format!("{name}: Option<&{}>", views::name_of(named)?), format!("node({name}).to_value()"))
-        }
+        named @ Type::Named(_) if views::name_of(named).is_some() => (
+            format!("{name}: Option<&{}>", views::name_of(named)?),
+            format!("node({name}).to_value()"),
+        ),
         _ => (format!("{name}_json: Text"), format!("{name}_json.json(\"{name}_json\")?")),
     };
     Some((declaration, format!("call.push({value});")))

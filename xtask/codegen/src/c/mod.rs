@@ -131,6 +131,8 @@ fn out(api: &Api, result: &Type) -> Option<String> {
         (Type::Integer | Type::Timestamp | Type::Duration, _) => "i64".into(),
         (Type::Number, _) => "f64".into(),
         _ if views::is_text(api, result) => "OwnedText".into(),
-        _ => views::name_of(result).map_or("OwnedJson".into(), |view| format!("Option<Box<{view}>>")),
+        _ => {
+            views::name_of(result).map_or("OwnedJson".into(), |view| format!("Option<Box<{view}>>"))
+        }
     })
 }

@@ -81,11 +81,18 @@ pub fn read(api: &Api) -> Vec<View> {
         for field in fields {
             let (key, part) = (field.name.clone(), field.name.to_snake_case());
             let reader = match name_of(&field.kind) {
-                Some(view) => Reader { suffix: "", result: format!("Option<&{view}>"), method: "view" },
+                Some(view) => {
+                    Reader { suffix: "", result: format!("Option<&{view}>"), method: "view" }
+                }
                 None => Reader::of(api, &field.kind),
             };
             let doc = field.doc.clone();
-            accessors.push(Accessor { name: format!("{name}_{part}"), doc, key: key.clone(), reader });
+            accessors.push(Accessor {
+                name: format!("{name}_{part}"),
+                doc,
+                key: key.clone(),
+                reader,
+            });
             if field.kind == Type::Optional(Box::new(Type::Bool)) {
                 accessors.push(Accessor {
                     name: format!("{name}_has_{part}"),

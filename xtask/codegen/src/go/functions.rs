@@ -105,7 +105,8 @@ impl Function {
         let mut arguments = vec![format!("{:?}", row.path)];
         if matches!(row.role, Role::Method | Role::Property) {
             let holder = holder_name(api, &row.owner, &row.namespace);
-            let this = if row.namespace.is_empty() { holder[..1].to_lowercase() } else { "s".into() };
+            let this =
+                if row.namespace.is_empty() { holder[..1].to_lowercase() } else { "s".into() };
             arguments.push(format!("{this}.handle"));
             receiver = Some((format!("({this} *{holder}) "), holder));
         }

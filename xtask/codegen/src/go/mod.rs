@@ -95,7 +95,10 @@ fn add_operations(package: &Package, sources: &mut BTreeMap<String, Source>) -> 
     for class in api.classes.iter().filter(|class| class.overrides.is_in("go")) {
         let name = types::of_class(api, &class.name);
         let is_struct = functions::sequence_item(api, &class.name).is_none();
-        if is_struct && names::package(&class.module) == package.folder && !package.has_by_hand(&name) {
+        if is_struct
+            && names::package(&class.module) == package.folder
+            && !package.has_by_hand(&name)
+        {
             let source = sources.entry(name.to_snake_case()).or_default();
             source.classes.push(Holder::read(package, class, &[]));
         }
@@ -128,7 +131,8 @@ fn add_models(package: &Package, sources: &mut BTreeMap<String, Source>) -> Resu
 /// A `With…` function for each of the client's options.
 fn add_settings(package: &Package, source: &mut Source) -> Result<()> {
     let api = package.api;
-    let new = api.operations.iter().find(|row| row.path == "WebhooksCC.new").context("no client")?;
+    let new =
+        api.operations.iter().find(|row| row.path == "WebhooksCC.new").context("no client")?;
     source.version = Some(env!("CARGO_PKG_VERSION"));
     for field in api.option_fields(new).iter().filter(|field| field.name != "credentialsFile") {
         let name = format!("With{}", names::exported(&field.name));

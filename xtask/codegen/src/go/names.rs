@@ -67,8 +67,12 @@ const FIELDS: &[(&str, [&str; 3])] = &[
 ];
 
 /// What the constants of an enum start with, where it is not the enum's name.
-const CONSTANTS: &[(&str, &str)] =
-    &[("RequestKind", "Kind"), ("ClaimStatus", "Status"), ("SlotName", "Slot"), ("SortOrder", "Order")];
+const CONSTANTS: &[(&str, &str)] = &[
+    ("RequestKind", "Kind"),
+    ("ClaimStatus", "Status"),
+    ("SlotName", "Slot"),
+    ("SortOrder", "Order"),
+];
 
 const SPELLINGS: &str = "API CA DKIM DMARC DNS HAR HMAC HTML HTTP ID IDs IP JSON JWK JWKS JWT PEM \
     SMTP SPF SSE TLS TTL URI URL URLs UUID AAuth CloudMailin DocuSign GitHub GitLab HubSpot PayPal \

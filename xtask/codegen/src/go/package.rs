@@ -82,7 +82,10 @@ pub fn class<'a>(api: &'a Api, name: &str) -> Option<&'a Class> {
 
 pub fn folder_of(api: &Api, row: &Operation) -> &'static str {
     let module = class(api, &row.owner).map_or(&row.owner, |class| &class.module);
-    row.overrides.get("go_package").or(names::package_of_row(row.path)).unwrap_or_else(|| names::package(module))
+    row.overrides
+        .get("go_package")
+        .or(names::package_of_row(row.path))
+        .unwrap_or_else(|| names::package(module))
 }
 
 /// For each type that Go shows, the packages whose operations reach it. A type with one user lives

@@ -4,7 +4,7 @@ use std::{mem, num::NonZero, process, sync::Arc, thread};
 
 use arc_swap::ArcSwapOption;
 use tokio::runtime::{Builder, Handle};
-use webhooks_cc::{Error, ErrorKind, Result};
+use webhooks_cc::{Error, ErrorKind, Host, Result};
 
 /// Calls mostly wait on sockets; more workers than this would only cost start-up time.
 const MAX_WORKERS: usize = 4;
@@ -25,9 +25,8 @@ pub(crate) fn current() -> Result<Handle> {
         if let Some(started) = seen.as_ref().filter(|started| started.process == process) {
             return Ok(started.handle.clone());
         }
-        let workers = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
         let runtime = Builder::new_multi_thread()
-            .worker_threads(workers)
+            .worker_threads(workers())
             .thread_name("webhooks-cc")
             .on_thread_start(block_sigpipe)
             .enable_all()
@@ -44,6 +43,14 @@ pub(crate) fn current() -> Result<Handle> {
         } else {
             runtime.shutdown_background();
         }
+    }
+}
+
+fn workers() -> usize {
+    match Host::current() {
+        // One worker keeps up with the GIL, and waking a second costs a fifth of a small call.
+        Host::Python => 1,
+        _ => thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS),
     }
 }
 

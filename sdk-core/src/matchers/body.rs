@@ -21,7 +21,7 @@ pub(super) fn parse(body: &str) -> Result<Value, &'static str> {
 }
 
 /// Strict equality of strings, booleans, null and numbers, where 1 equals 1.0.
-pub(crate) fn scalars_equal(left: &Value, right: &Value) -> bool {
+fn scalars_equal(left: &Value, right: &Value) -> bool {
     match (left, right) {
         (Value::Number(left), Value::Number(right)) => left.as_f64() == right.as_f64(),
         (Value::Object(_) | Value::Array(_), _) => false,

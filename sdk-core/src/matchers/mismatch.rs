@@ -9,7 +9,7 @@ use super::{Kind, Matcher};
 use crate::{json, placeholders::shorten};
 
 /// What stands in a message for the value of a credential.
-pub(crate) const HIDDEN: &str = "<hidden>";
+const HIDDEN: &str = "<hidden>";
 
 const SHOWN_CHARS: usize = 80;
 
@@ -51,7 +51,7 @@ impl fmt::Display for Mismatch {
 }
 
 /// Whether a header, query parameter or JSON path with this name may hold a secret.
-pub(crate) fn is_credential(name: &str) -> bool {
+fn is_credential(name: &str) -> bool {
     const PARTS: [&str; 11] = [
         "authoriz",
         "authentic",
@@ -77,12 +77,12 @@ pub(super) fn quote(text: &str) -> String {
 }
 
 /// The text under `name`, quoted unless it is a credential.
-pub(super) fn show_text(name: &str, text: &str) -> String {
+pub(crate) fn show_text(name: &str, text: &str) -> String {
     if is_credential(name) { HIDDEN.to_owned() } else { quote(text) }
 }
 
 /// The JSON value under `name`. Containers are only named, as they may hold anything.
-pub(super) fn show_value(name: &str, value: &Value) -> String {
+pub(crate) fn show_value(name: &str, value: &Value) -> String {
     match value {
         Value::Object(_) => "an object".to_owned(),
         Value::Array(items) => format!("an array of {}", items.len()),

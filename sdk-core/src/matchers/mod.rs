@@ -7,10 +7,9 @@ mod mismatch;
 
 use std::{fmt, sync::Arc};
 
-pub(crate) use body::scalars_equal;
 pub use email::{EmailCriteria, TextCriterion, TextPattern, is_email_request};
 pub use mismatch::Mismatch;
-pub(crate) use mismatch::{HIDDEN, is_credential};
+pub(crate) use mismatch::{show_text, show_value};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -185,7 +185,7 @@ fn plain(method: String, url: &str, options: &SendOptions) -> Result<BuiltReques
 }
 
 /// The URL is not repeated in the error, because its path is often a secret.
-pub(super) fn check_url(url: &str) -> Result<()> {
+pub(crate) fn check_url(url: &str) -> Result<()> {
     let is_http =
         |scheme: &str| ["http", "https"].iter().any(|known| known.eq_ignore_ascii_case(scheme));
     match url.split_once(':').and_then(|(scheme, rest)| Some((scheme, rest.strip_prefix("//")?))) {

@@ -8,7 +8,8 @@ mod replay;
 mod response;
 mod tunnel;
 
-pub(crate) use build::refuse;
 pub use build::{Body, BuiltRequest, SendOptions, build_request};
+pub(crate) use build::{check_url, refuse};
+pub(crate) use replay::NOT_REPLAYED;
 pub use response::Response;
 pub use tunnel::TunnelTarget;

@@ -115,3 +115,15 @@ func (l *LocalServer) ClearFaults() error {
 func (l *LocalServer) Calls() *Calls {
 	return native.Value[*Calls]("LocalServer.calls", l.handle)
 }
+
+// TrustProvider trusts an identity provider from now on, in place of any other with that
+// issuer.
+func (l *LocalServer) TrustProvider(provider TrustedProvider) error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.trustProvider", l.handle, provider))
+}
+
+// IdentityProvider returns an identity provider for tests, which this server trusts from now
+// on.
+func (l *LocalServer) IdentityProvider() (*TestIdentityProvider, error) {
+	return asTestIdentityProvider(native.Run[*native.Handle]("LocalServer.identityProvider", l.handle))
+}

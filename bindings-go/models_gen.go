@@ -673,6 +673,16 @@ type TokenRequest struct {
 	ForceRefresh bool `json:"forceRefresh"`
 }
 
+// TrustedProvider is an identity provider whose assertions connect agents.
+type TrustedProvider struct {
+	// The iss of its tokens, exactly.
+	Issuer string `json:"issuer"`
+	// Its public keys, as a JSON Web Key Set. With these, nothing is fetched.
+	JWKS map[string]any `json:"jwks,omitzero"`
+	// Where to fetch them: https, or http on loopback. Default: <issuer>/.well-known/jwks.json.
+	JWKSURI string `json:"jwksUri,omitzero"`
+}
+
 // Usage says how much of the account's quota is spent.
 type Usage struct {
 	// Captures in this period.

@@ -77,9 +77,25 @@ func WithOnRevoked(value func()) Option {
 	return set("onRevoked", value)
 }
 
+// WithOnInteraction sets shows the link and the code when an identity assertion needs the
+// owner's approval, for which the call then waits.
+func WithOnInteraction(value func(ClaimAttempt)) Option {
+	return set("onInteraction", value)
+}
+
 // WithHooks sets observers of each attempt.
 func WithHooks(value ClientHooks) Option {
 	return set("hooks", value)
+}
+
+// AssertionOptions says how a minted assertion differs from a plain valid one.
+type AssertionOptions struct {
+	// The provider's id for the person. Default: their email address.
+	Subject string `json:"subject,omitzero"`
+	// When they signed in at the provider. Default: now.
+	SignedInAt time.Time `json:"signedInAt,omitzero"`
+	// Claims to add or replace, such as aud; null removes one.
+	Claims map[string]any `json:"claims,omitzero"`
 }
 
 // CaptureOptions is the endpoint to make for an action, and what to wait for on it.
@@ -162,6 +178,8 @@ type LocalServerOptions struct {
 	ClaimInterval time.Duration `json:"claimInterval,omitzero"`
 	// Refuses anonymous registration with anonymous_not_enabled.
 	AnonymousDisabled bool `json:"anonymousDisabled,omitzero"`
+	// The identity providers whose assertions (ID-JAG) connect agents. Default: none.
+	TrustedProviders []TrustedProvider `json:"trustedProviders,omitzero"`
 	// The live endpoints of all sandboxes together, before sandbox_full; 200 by default.
 	SandboxPool int `json:"sandboxPool,omitzero"`
 	// The live sandboxes before temporarily_unavailable: any, or 500 with hosted_limits.

@@ -88,6 +88,9 @@ typedef struct whk_credential_store whk_credential_store;
 // Its clients use no credential file unless they are given one.
 typedef struct whk_local_server whk_local_server;
 
+// An identity provider that its local server trusts, and that vouches for anyone.
+typedef struct whk_test_identity_provider whk_test_identity_provider;
+
 // One captured webhook or email.
 typedef struct whk_request whk_request;
 
@@ -131,7 +134,7 @@ typedef struct whk_string_list whk_string_list;
 typedef struct whk_string_map whk_string_map;
 
 // What went wrong, in the classes that callers handle differently.
-typedef enum whk_kind {
+typedef enum {
   // There is no error.
   WHK_OK,
   // An argument was refused before anything was sent.
@@ -176,13 +179,13 @@ typedef struct whk_error whk_error;
 typedef struct whk_matcher whk_matcher;
 
 // Any bytes. NULL `data` with no `len` means that there are none.
-typedef struct whk_bytes {
+typedef struct {
   const uint8_t *data;
   size_t len;
 } whk_bytes;
 
 // When to repeat a failed call. Calls that are not idempotent are repeated only after a 429.
-typedef struct whk_retry_options {
+typedef struct {
   // Attempts in all, the first included. Default: 1.
   int64_t max_attempts;
   // The first pause, which doubles up to 30 s, with jitter. Default: 1 s.
@@ -194,31 +197,31 @@ typedef struct whk_retry_options {
 // A function that is asked for something, as JSON, and returns text, or NULL to fail.
 //
 // The text is copied at once, and stays the function's to free.
-typedef struct whk_supplier {
+typedef struct {
   const char *(*function)(void *user_data, const char *json);
   void *user_data;
 } whk_supplier;
 
 // A function that is told of something, as JSON.
-typedef struct whk_listener {
+typedef struct {
   void (*function)(void *user_data, const char *json);
   void *user_data;
 } whk_listener;
 
 // Observers of each attempt. Their failures are ignored.
-typedef struct whk_client_hooks {
+typedef struct {
   // Runs before an attempt.
-  struct whk_listener on_request;
+  whk_listener on_request;
   // Runs after an attempt that succeeded.
-  struct whk_listener on_response;
+  whk_listener on_response;
   // Runs after an attempt that failed.
-  struct whk_listener on_error;
+  whk_listener on_error;
   // A JSON object of options.
   const char *more_json;
 } whk_client_hooks;
 
 // Options for every kind of client. Each has a default, and some read a variable.
-typedef struct whk_client_options {
+typedef struct {
   // The account's API key. Default: `WHK_API_KEY`, then the saved connection.
   const char *api_key;
   // The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then `https://webhooks.cc`.
@@ -228,7 +231,7 @@ typedef struct whk_client_options {
   // The time allowed for each attempt. Default: 30 s.
   int64_t timeout_ms;
   // When to repeat a failed call. Default: never.
-  const struct whk_retry_options *retry;
+  const whk_retry_options *retry;
   // The domain of capture addresses. Default: `mailhooks.cc`.
   const char *email_domain;
   // The agent's name, which a person sees when they connect it.
@@ -242,11 +245,14 @@ typedef struct whk_client_options {
   // The `User-Agent` header. Default: this SDK's name and version.
   const char *user_agent;
   // Supplies the bearer token before each call, in place of an API key.
-  struct whk_supplier get_access_token;
+  whk_supplier get_access_token;
   // Runs once when the person turns out to have disconnected this agent.
-  struct whk_listener on_revoked;
+  whk_listener on_revoked;
+  // Shows the link and the code when an identity assertion needs the owner's approval, for
+  // which the call then waits.
+  whk_listener on_interaction;
   // Observers of each attempt.
-  const struct whk_client_hooks *hooks;
+  const whk_client_hooks *hooks;
   // A JSON object of options.
   const char *more_json;
 } whk_client_options;
@@ -255,7 +261,7 @@ typedef struct whk_client_options {
 typedef int8_t whk_switch;
 
 // What the capture URL answers.
-typedef struct whk_mock_response {
+typedef struct {
   // The status, from 100 to 599.
   int64_t status;
   // The body, which may hold placeholders.
@@ -269,7 +275,7 @@ typedef struct whk_mock_response {
 } whk_mock_response;
 
 // The settings of a new endpoint.
-typedef struct whk_create_endpoint_options {
+typedef struct {
   // A name of at most 100 characters.
   const char *name;
   // Whether it expires; after 12 hours unless `expires_in` says otherwise.
@@ -277,7 +283,7 @@ typedef struct whk_create_endpoint_options {
   // How long it lasts.
   int64_t expires_in_ms;
   // Its answer when no rule matches.
-  const struct whk_mock_response *mock_response;
+  const whk_mock_response *mock_response;
   // Where a short notice of each capture goes.
   const char *notification_url;
   // A JSON object of options, which may also have `responseRules`.
@@ -285,7 +291,7 @@ typedef struct whk_create_endpoint_options {
 } whk_create_endpoint_options;
 
 // Which endpoints to list.
-typedef struct whk_list_endpoints_options {
+typedef struct {
   // Only those shared with this team, given by its id or by its name in any case.
   const char *team;
   // A JSON object of options.
@@ -293,11 +299,11 @@ typedef struct whk_list_endpoints_options {
 } whk_list_endpoints_options;
 
 // The settings to change. Those left out stay as they are.
-typedef struct whk_update_endpoint_options {
+typedef struct {
   // A name of at most 100 characters.
   const char *name;
   // Its answer when no rule matches.
-  const struct whk_mock_response *mock_response;
+  const whk_mock_response *mock_response;
   // Where a short notice of each capture goes.
   const char *notification_url;
   // The provider whose signature the server checks.
@@ -317,17 +323,17 @@ typedef struct whk_update_endpoint_options {
 } whk_update_endpoint_options;
 
 // What to preview. A setting that is left out means the saved one.
-typedef struct whk_preview_response_options {
+typedef struct {
   // The capture to answer. Default: the newest, or a sample.
   const char *request_id;
   // The answer when no rule matches.
-  const struct whk_mock_response *mock_response;
+  const whk_mock_response *mock_response;
   // A JSON object of options, which may also have `responseRules`.
   const char *more_json;
 } whk_preview_response_options;
 
 // Which of an endpoint's captures to list.
-typedef struct whk_list_requests_options {
+typedef struct {
   // At most this many, the newest. Default: 50; most: 1000.
   int64_t limit;
   // Only those that arrived at or after this moment.
@@ -339,7 +345,7 @@ typedef struct whk_list_requests_options {
 } whk_list_requests_options;
 
 // Which page of an endpoint's captures to read.
-typedef struct whk_page_options {
+typedef struct {
   // The size of a page. Default: 50; most: 1000.
   int64_t limit;
   // The cursor of the page before.
@@ -351,7 +357,7 @@ typedef struct whk_page_options {
 } whk_page_options;
 
 // What to look for among all of the account's captures.
-typedef struct whk_search_options {
+typedef struct {
   // Only this endpoint's.
   const char *slug;
   // Only this method; `EMAIL` for mail.
@@ -375,7 +381,7 @@ typedef struct whk_search_options {
 } whk_search_options;
 
 // Which of an endpoint's captures to delete.
-typedef struct whk_clear_requests_options {
+typedef struct {
   // Only those older than this: a moment, or how long ago. Default: all.
   int64_t before_ms;
   // A JSON object of options.
@@ -383,13 +389,13 @@ typedef struct whk_clear_requests_options {
 } whk_clear_requests_options;
 
 // A function that tests a capture, which it borrows until it returns.
-typedef struct whk_predicate {
+typedef struct {
   bool (*function)(void *user_data, const whk_request *request);
   void *user_data;
 } whk_predicate;
 
 // What to wait for, and how long.
-typedef struct whk_wait_options {
+typedef struct {
   // How long to wait. Default: 30 s.
   int64_t timeout_ms;
   // The pause between polls, where there is no stream. Default: short at first, then longer.
@@ -397,15 +403,15 @@ typedef struct whk_wait_options {
   // The earliest arrival that counts. Default: five minutes ago, by the server's clock.
   int64_t since_ms;
   // What a capture must look like. Default: any capture.
-  const struct whk_matcher *matcher;
+  const whk_matcher *matcher;
   // A further test of each capture that matches. Its failure ends the wait.
-  struct whk_predicate predicate;
+  whk_predicate predicate;
   // A JSON object of options.
   const char *more_json;
 } whk_wait_options;
 
 // Where a watch starts.
-typedef struct whk_watch_options {
+typedef struct {
   // The earliest arrival that counts. Default: whatever arrives after this call.
   int64_t since_ms;
   // The pause between polls, where there is no stream. Default: short at first, then longer.
@@ -415,7 +421,7 @@ typedef struct whk_watch_options {
 } whk_watch_options;
 
 // Where a subscription starts and how it holds on.
-typedef struct whk_subscribe_options {
+typedef struct {
   // The earliest arrival to deliver. Default: whatever arrives after this call.
   int64_t since_ms;
   // Ends the subscription quietly after this long. Default: never.
@@ -429,13 +435,13 @@ typedef struct whk_subscribe_options {
   // How long the stream may be silent before it counts as lost; 0 for ever. Default: 90 s.
   int64_t idle_timeout_ms;
   // Gets the number of each attempt to reconnect.
-  struct whk_listener on_reconnect;
+  whk_listener on_reconnect;
   // A JSON object of options.
   const char *more_json;
 } whk_subscribe_options;
 
 // How long to wait for a person.
-typedef struct whk_claim_wait_options {
+typedef struct {
   // How long to wait. Default: 15 minutes.
   int64_t timeout_ms;
   // A JSON object of options.
@@ -443,7 +449,7 @@ typedef struct whk_claim_wait_options {
 } whk_claim_wait_options;
 
 // When a write goes ahead.
-typedef struct whk_slot_write_options {
+typedef struct {
   // Write only while the slot still holds this registration.
   const char *if_registration;
   // A JSON object of options.
@@ -451,7 +457,7 @@ typedef struct whk_slot_write_options {
 } whk_slot_write_options;
 
 // The endpoint to make for an action, and what to wait for on it.
-typedef struct whk_capture_options {
+typedef struct {
   // How long to wait after the action. Default: 30 s.
   int64_t timeout_ms;
   // The pause between polls, where there is no stream.
@@ -459,7 +465,7 @@ typedef struct whk_capture_options {
   // How many captures to wait for. Default: 1.
   int64_t count;
   // What a capture must look like. Default: any capture.
-  const struct whk_matcher *matcher;
+  const whk_matcher *matcher;
   // A name of at most 100 characters.
   const char *name;
   // Whether it expires; after 12 hours unless `expires_in` says otherwise.
@@ -467,17 +473,17 @@ typedef struct whk_capture_options {
   // How long it lasts.
   int64_t expires_in_ms;
   // Its answer when no rule matches.
-  const struct whk_mock_response *mock_response;
+  const whk_mock_response *mock_response;
   // Where a short notice of each capture goes.
   const char *notification_url;
   // A further test of each capture that matches. Its failure ends the wait.
-  struct whk_predicate predicate;
+  whk_predicate predicate;
   // A JSON object of options, which may also have `responseRules`.
   const char *more_json;
 } whk_capture_options;
 
 // Which server a step talks to, and how.
-typedef struct whk_agent_options {
+typedef struct {
   // The app's URL. Default: `WHK_BASE_URL`, `WHK_API_URL`, then `https://webhooks.cc`.
   const char *base_url;
   // The time allowed for each request. Default: 30 s.
@@ -495,7 +501,7 @@ typedef struct whk_agent_options {
 } whk_agent_options;
 
 // How long and how often to poll for a claim.
-typedef struct whk_wait_for_claim_options {
+typedef struct {
   // The pause between polls, in seconds. Default: 5.
   int64_t interval_seconds;
   // How long to wait. Default: 15 minutes.
@@ -517,7 +523,7 @@ typedef struct whk_wait_for_claim_options {
 } whk_wait_for_claim_options;
 
 // The settings of a `LocalServer`(crate::LocalServer). All are optional.
-typedef struct whk_local_server_options {
+typedef struct {
   // The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any.
   int64_t port;
   // The port of the capture URLs, chosen in the same way.
@@ -554,12 +560,12 @@ typedef struct whk_local_server_options {
   int64_t start_time_ms;
   // Stops the server's clock, so that only `advance_clock` moves it.
   whk_switch frozen_clock;
-  // A JSON object of options.
+  // A JSON object of options, which may also have `trustedProviders`.
   const char *more_json;
 } whk_local_server_options;
 
 // A failure to inject, on either port. It takes exactly one of `status`, `delay` and `drop`.
-typedef struct whk_fault {
+typedef struct {
   // The method to match; any by default.
   const char *method;
   // The start of the path to match, such as `/api/oauth2/token`; any by default.
@@ -581,7 +587,7 @@ typedef struct whk_fault {
 } whk_fault;
 
 // Which of an endpoint's captures to list.
-typedef struct whk_sandbox_list_options {
+typedef struct {
   // Only those that arrived at or after this moment.
   int64_t since_ms;
   // At most this many, the newest. Default and most: 100.
@@ -589,6 +595,16 @@ typedef struct whk_sandbox_list_options {
   // A JSON object of options.
   const char *more_json;
 } whk_sandbox_list_options;
+
+// How a minted assertion differs from a plain valid one.
+typedef struct {
+  // The provider's id for the person. Default: their email address.
+  const char *subject;
+  // When they signed in at the provider. Default: now.
+  int64_t signed_in_at_ms;
+  // A JSON object of options, which may also have `claims`.
+  const char *more_json;
+} whk_assertion_options;
 
 // Turns a `whk_switch` on.
 #define WHK_ON 1
@@ -601,25 +617,25 @@ extern "C" {
 #endif // __cplusplus
 
 // Makes a `whk_cancel` that is not triggered.
-struct whk_cancel *whk_cancel_new(void);
+whk_cancel *whk_cancel_new(void);
 
 // Ends its calls, running and future, with `WHK_CANCELLED`. A signal handler may call this.
-void whk_cancel_trigger(const struct whk_cancel *cancel);
+void whk_cancel_trigger(const whk_cancel *cancel);
 
 // Whether it has been triggered.
-bool whk_cancel_is_triggered(const struct whk_cancel *cancel);
+bool whk_cancel_is_triggered(const whk_cancel *cancel);
 
 // Frees it, once its calls have returned.
-void whk_cancel_free(struct whk_cancel *cancel);
+void whk_cancel_free(whk_cancel *cancel);
 
 // Reads a capture that was saved with `whk_request_json`.
-struct whk_error *whk_request_from_json(const char *json, whk_request **out);
+whk_error *whk_request_from_json(const char *json, whk_request **out);
 
 // The value of a header, whatever the case of its name.
 const char *whk_request_header(const whk_request *request, const char *name);
 
 // The body exactly as it was sent. A NUL follows it.
-struct whk_bytes whk_request_body_bytes(const whk_request *request);
+whk_bytes whk_request_body_bytes(const whk_request *request);
 
 // The HTTP status.
 int64_t whk_response_status(const whk_response *response);
@@ -628,7 +644,7 @@ int64_t whk_response_status(const whk_response *response);
 const char *whk_response_header(const whk_response *response, const char *name);
 
 // The first 10 MiB of the body. A NUL follows it.
-struct whk_bytes whk_response_body(const whk_response *response);
+whk_bytes whk_response_body(const whk_response *response);
 
 // The whole response, with every header and the body in base64.
 const char *whk_response_json(const whk_response *response);
@@ -658,31 +674,31 @@ const char *whk_string_map_get(const whk_string_map *map, const char *name);
 void whk_string_map_free(whk_string_map *map);
 
 // The class of the failure; `WHK_OK` for NULL.
-enum whk_kind whk_error_kind(const struct whk_error *error);
+whk_kind whk_error_kind(const whk_error *error);
 
 // What happened and what to do next, fit to print. It holds no secret, and is never NULL.
-const char *whk_error_message(const struct whk_error *error);
+const char *whk_error_message(const whk_error *error);
 
 // The code to branch on, such as `invalid_grant`, or NULL.
-const char *whk_error_code(const struct whk_error *error);
+const char *whk_error_code(const whk_error *error);
 
 // The next step alone, or NULL.
-const char *whk_error_hint(const struct whk_error *error);
+const char *whk_error_hint(const whk_error *error);
 
 // The HTTP status, or 0 when no server answered.
-int64_t whk_error_status(const struct whk_error *error);
+int64_t whk_error_status(const whk_error *error);
 
 // How long the server asked the caller to pause, or 0.
-int64_t whk_error_retry_after_ms(const struct whk_error *error);
+int64_t whk_error_retry_after_ms(const whk_error *error);
 
 // The matches that a wait had found when it ran out, or NULL.
-const whk_request_list *whk_error_partial_results(const struct whk_error *error);
+const whk_request_list *whk_error_partial_results(const whk_error *error);
 
 // The whole record, with `rateLimit` and `details`. It can hold a claim token, so do not log it.
-const char *whk_error_json(const struct whk_error *error);
+const char *whk_error_json(const whk_error *error);
 
 // Frees an error.
-void whk_error_free(struct whk_error *error);
+void whk_error_free(whk_error *error);
 
 // Frees a `whk_client`.
 void whk_client_free(whk_client *object);
@@ -708,206 +724,213 @@ void whk_credential_store_free(whk_credential_store *object);
 // Frees a `whk_local_server`.
 void whk_local_server_free(whk_local_server *object);
 
+// Frees a `whk_test_identity_provider`.
+void whk_test_identity_provider_free(whk_test_identity_provider *object);
+
 // Makes a client with the first of: the given key or token source, `WHK_API_KEY`, and the
 // saved connection. Nothing is sent yet.
-struct whk_error *whk_client_new(const struct whk_client_options *options, whk_client **out);
+whk_error *whk_client_new(const whk_client_options *options, whk_client **out);
 
 // Opens a sandbox, with no key and no person: the saved one, or else a new one that costs
 // a proof of work.
-struct whk_error *whk_sandbox_open(const struct whk_client_options *options,
-                                   const struct whk_cancel *cancel,
-                                   whk_sandbox **out);
+whk_error *whk_sandbox_open(const whk_client_options *options,
+                            const whk_cancel *cancel,
+                            whk_sandbox **out);
 
 // Asks the owner of `email` to connect this agent to their account. Show them the link
 // and the code, then wait.
-struct whk_error *whk_connect(const char *email,
-                              const struct whk_client_options *options,
-                              const struct whk_cancel *cancel,
-                              whk_connection **out);
+whk_error *whk_connect(const char *email,
+                       const whk_client_options *options,
+                       const whk_cancel *cancel,
+                       whk_connection **out);
 
 // Returns a client for the saved connection, if the server confirms that it still stands.
-struct whk_error *whk_client_connected(const struct whk_client_options *options,
-                                       const struct whk_cancel *cancel,
-                                       whk_client **out);
+whk_error *whk_client_connected(const whk_client_options *options,
+                                const whk_cancel *cancel,
+                                whk_client **out);
 
 // Returns a client for the saved connection, if there is one, without asking the server.
-struct whk_error *whk_client_from_saved_connection(const struct whk_client_options *options,
-                                                   whk_client **out);
+whk_error *whk_client_from_saved_connection(const whk_client_options *options, whk_client **out);
 
 // The app's URL.
 const char *whk_client_base_url(const whk_client *client);
 
 // Tells how much of the account's quota is spent.
-struct whk_error *whk_client_usage(const whk_client *client,
-                                   const struct whk_cancel *cancel,
-                                   whk_usage **out);
+whk_error *whk_client_usage(const whk_client *client, const whk_cancel *cancel, whk_usage **out);
 
 // Describes every operation of this client and its parameters, by namespace. The result is JSON.
-struct whk_error *whk_client_describe(const whk_client *client, char **out);
+whk_error *whk_client_describe(const whk_client *client, char **out);
 
 // Closes idle connections. A later call opens new ones.
-struct whk_error *whk_client_close(const whk_client *client);
+whk_error *whk_client_close(const whk_client *client);
 
 // Creates a capture URL.
-struct whk_error *whk_client_endpoints_create(const whk_client *client,
-                                              const struct whk_create_endpoint_options *options,
-                                              const struct whk_cancel *cancel,
-                                              whk_endpoint **out);
+whk_error *whk_client_endpoints_create(const whk_client *client,
+                                       const whk_create_endpoint_options *options,
+                                       const whk_cancel *cancel,
+                                       whk_endpoint **out);
 
 // Lists the account's own endpoints, newest first, and then those shared with it.
-struct whk_error *whk_client_endpoints_list(const whk_client *client,
-                                            const struct whk_list_endpoints_options *options,
-                                            const struct whk_cancel *cancel,
-                                            whk_endpoint_list **out);
+whk_error *whk_client_endpoints_list(const whk_client *client,
+                                     const whk_list_endpoints_options *options,
+                                     const whk_cancel *cancel,
+                                     whk_endpoint_list **out);
 
 // Reads one endpoint.
-struct whk_error *whk_client_endpoints_get(const whk_client *client,
-                                           const char *slug,
-                                           const struct whk_cancel *cancel,
-                                           whk_endpoint **out);
+whk_error *whk_client_endpoints_get(const whk_client *client,
+                                    const char *slug,
+                                    const whk_cancel *cancel,
+                                    whk_endpoint **out);
 
 // Changes the settings that are given, and leaves the others.
-struct whk_error *whk_client_endpoints_update(const whk_client *client,
-                                              const char *slug,
-                                              const struct whk_update_endpoint_options *options,
-                                              const struct whk_cancel *cancel,
-                                              whk_endpoint **out);
+whk_error *whk_client_endpoints_update(const whk_client *client,
+                                       const char *slug,
+                                       const whk_update_endpoint_options *options,
+                                       const whk_cancel *cancel,
+                                       whk_endpoint **out);
 
 // Deletes an endpoint and its captures.
-struct whk_error *whk_client_endpoints_delete(const whk_client *client,
-                                              const char *slug,
-                                              const struct whk_cancel *cancel);
+whk_error *whk_client_endpoints_delete(const whk_client *client,
+                                       const char *slug,
+                                       const whk_cancel *cancel);
 
 // Shows the answer that a capture would get, with the saved settings or others. Nothing
 // is saved. The result is JSON.
-struct whk_error *whk_client_endpoints_preview_response(const whk_client *client,
-                                                        const char *slug,
-                                                        const struct whk_preview_response_options *options,
-                                                        const struct whk_cancel *cancel,
-                                                        char **out);
+whk_error *whk_client_endpoints_preview_response(const whk_client *client,
+                                                 const char *slug,
+                                                 const whk_preview_response_options *options,
+                                                 const whk_cancel *cancel,
+                                                 char **out);
 
 // Lists an endpoint's newest captures, newest first.
-struct whk_error *whk_client_requests_list(const whk_client *client,
-                                           const char *slug,
-                                           const struct whk_list_requests_options *options,
-                                           const struct whk_cancel *cancel,
-                                           whk_request_list **out);
+whk_error *whk_client_requests_list(const whk_client *client,
+                                    const char *slug,
+                                    const whk_list_requests_options *options,
+                                    const whk_cancel *cancel,
+                                    whk_request_list **out);
 
 // Reads one page of an endpoint's captures, newest first.
-struct whk_error *whk_client_requests_list_paginated(const whk_client *client,
-                                                     const char *slug,
-                                                     const struct whk_page_options *options,
-                                                     const struct whk_cancel *cancel,
-                                                     whk_request_page **out);
+whk_error *whk_client_requests_list_paginated(const whk_client *client,
+                                              const char *slug,
+                                              const whk_page_options *options,
+                                              const whk_cancel *cancel,
+                                              whk_request_page **out);
 
 // Iterates over all of an endpoint's captures, newest first, without repeats.
-struct whk_error *whk_client_requests_iterate(const whk_client *client,
-                                              const char *slug,
-                                              const struct whk_page_options *options,
-                                              whk_request_iterator **out);
+whk_error *whk_client_requests_iterate(const whk_client *client,
+                                       const char *slug,
+                                       const whk_page_options *options,
+                                       whk_request_iterator **out);
 
 // Reads one capture.
-struct whk_error *whk_client_requests_get(const whk_client *client,
-                                          const char *request_id,
-                                          const struct whk_cancel *cancel,
-                                          whk_request **out);
+whk_error *whk_client_requests_get(const whk_client *client,
+                                   const char *request_id,
+                                   const whk_cancel *cancel,
+                                   whk_request **out);
 
 // Finds captures in any of the account's endpoints.
-struct whk_error *whk_client_requests_search(const whk_client *client,
-                                             const struct whk_search_options *options,
-                                             const struct whk_cancel *cancel,
-                                             whk_request_list **out);
+whk_error *whk_client_requests_search(const whk_client *client,
+                                      const whk_search_options *options,
+                                      const whk_cancel *cancel,
+                                      whk_request_list **out);
 
 // Counts the captures that a search would find.
-struct whk_error *whk_client_requests_count(const whk_client *client,
-                                            const struct whk_search_options *options,
-                                            const struct whk_cancel *cancel,
-                                            int64_t *out);
+whk_error *whk_client_requests_count(const whk_client *client,
+                                     const whk_search_options *options,
+                                     const whk_cancel *cancel,
+                                     int64_t *out);
 
 // Deletes an endpoint's captures, or its older ones.
-struct whk_error *whk_client_requests_clear(const whk_client *client,
-                                            const char *slug,
-                                            const struct whk_clear_requests_options *options,
-                                            const struct whk_cancel *cancel);
+whk_error *whk_client_requests_clear(const whk_client *client,
+                                     const char *slug,
+                                     const whk_clear_requests_options *options,
+                                     const whk_cancel *cancel);
 
 // Returns the oldest capture that matches, as soon as it arrives.
-struct whk_error *whk_client_requests_wait_for(const whk_client *client,
-                                               const char *slug,
-                                               const struct whk_wait_options *options,
-                                               const struct whk_cancel *cancel,
-                                               whk_request **out);
+whk_error *whk_client_requests_wait_for(const whk_client *client,
+                                        const char *slug,
+                                        const whk_wait_options *options,
+                                        const whk_cancel *cancel,
+                                        whk_request **out);
 
 // Returns the oldest `count` captures that match, oldest first.
-struct whk_error *whk_client_requests_wait_for_all(const whk_client *client,
-                                                   const char *slug,
-                                                   int64_t count,
-                                                   const struct whk_wait_options *options,
-                                                   const struct whk_cancel *cancel,
-                                                   whk_request_list **out);
+whk_error *whk_client_requests_wait_for_all(const whk_client *client,
+                                            const char *slug,
+                                            int64_t count,
+                                            const whk_wait_options *options,
+                                            const whk_cancel *cancel,
+                                            whk_request_list **out);
 
 // Opens a cursor from now on, or from `since`. Each wait on it gets the next match.
-struct whk_error *whk_client_requests_watch(const whk_client *client,
-                                            const char *slug,
-                                            const struct whk_watch_options *options,
-                                            const struct whk_cancel *cancel,
-                                            whk_watch **out);
+whk_error *whk_client_requests_watch(const whk_client *client,
+                                     const char *slug,
+                                     const whk_watch_options *options,
+                                     const whk_cancel *cancel,
+                                     whk_watch **out);
 
 // Iterates over every capture from now on, or from `since`, as it arrives.
-struct whk_error *whk_client_requests_subscribe(const whk_client *client,
-                                                const char *slug,
-                                                const struct whk_subscribe_options *options,
-                                                const struct whk_cancel *cancel,
-                                                whk_subscription **out);
+whk_error *whk_client_requests_subscribe(const whk_client *client,
+                                         const char *slug,
+                                         const whk_subscribe_options *options,
+                                         const whk_cancel *cancel,
+                                         whk_subscription **out);
 
 // Lists the teams that the account owns or belongs to. The result is JSON.
-struct whk_error *whk_client_teams_list(const whk_client *client,
-                                        const struct whk_cancel *cancel,
-                                        char **out);
+whk_error *whk_client_teams_list(const whk_client *client,
+                                 const whk_cancel *cancel,
+                                 char **out);
 
 // Lists a team's members and open invitations. The result is JSON.
-struct whk_error *whk_client_teams_members(const whk_client *client,
-                                           const char *team_id,
-                                           const struct whk_cancel *cancel,
-                                           char **out);
+whk_error *whk_client_teams_members(const whk_client *client,
+                                    const char *team_id,
+                                    const whk_cancel *cancel,
+                                    char **out);
 
 // Lets a team see and change one of the account's endpoints.
-struct whk_error *whk_client_teams_share(const whk_client *client,
-                                         const char *team_id,
-                                         const char *slug,
-                                         const struct whk_cancel *cancel);
+whk_error *whk_client_teams_share(const whk_client *client,
+                                  const char *team_id,
+                                  const char *slug,
+                                  const whk_cancel *cancel);
 
 // Takes an endpoint back from a team.
-struct whk_error *whk_client_teams_unshare(const whk_client *client,
-                                           const char *team_id,
-                                           const char *slug,
-                                           const struct whk_cancel *cancel);
+whk_error *whk_client_teams_unshare(const whk_client *client,
+                                    const char *team_id,
+                                    const char *slug,
+                                    const whk_cancel *cancel);
 
 // Invites a person to a team. The result is JSON.
-struct whk_error *whk_client_teams_invite(const whk_client *client,
-                                          const char *team_id,
-                                          const char *email,
-                                          const struct whk_cancel *cancel,
-                                          char **out);
+whk_error *whk_client_teams_invite(const whk_client *client,
+                                   const char *team_id,
+                                   const char *email,
+                                   const whk_cancel *cancel,
+                                   char **out);
 
 // Lists the invitations that the account has not answered. The result is JSON.
-struct whk_error *whk_client_teams_invites_list(const whk_client *client,
-                                                const struct whk_cancel *cancel,
-                                                char **out);
+whk_error *whk_client_teams_invites_list(const whk_client *client,
+                                         const whk_cancel *cancel,
+                                         char **out);
 
 // Joins the team.
-struct whk_error *whk_client_teams_invites_accept(const whk_client *client,
-                                                  const char *invite_id,
-                                                  const struct whk_cancel *cancel);
+whk_error *whk_client_teams_invites_accept(const whk_client *client,
+                                           const char *invite_id,
+                                           const whk_cancel *cancel);
 
 // Turns the invitation down.
-struct whk_error *whk_client_teams_invites_decline(const whk_client *client,
-                                                   const char *invite_id,
-                                                   const struct whk_cancel *cancel);
+whk_error *whk_client_teams_invites_decline(const whk_client *client,
+                                            const char *invite_id,
+                                            const whk_cancel *cancel);
 
 // Deletes an endpoint unless it is gone already.
-struct whk_error *whk_client_endpoints_discard(const whk_client *client,
-                                               const char *slug,
-                                               const struct whk_cancel *cancel);
+whk_error *whk_client_endpoints_discard(const whk_client *client,
+                                        const char *slug,
+                                        const whk_cancel *cancel);
+
+// Connects to a person's account with an ID-JAG from their identity provider, and saves
+// the connection. An assertion works once.
+whk_error *whk_client_with_identity_assertion(const char *assertion,
+                                              const whk_client_options *options,
+                                              const whk_cancel *cancel,
+                                              whk_client **out);
 
 // The current link and code.
 const char *whk_connection_attempt_json(const whk_connection *connection);
@@ -928,147 +951,151 @@ int64_t whk_connection_interval_ms(const whk_connection *connection);
 const char *whk_connection_registration_id(const whk_connection *connection);
 
 // Waits for the person, saves the connection and returns a client of their account.
-struct whk_error *whk_connection_wait(const whk_connection *connection,
-                                      const struct whk_claim_wait_options *options,
-                                      const struct whk_cancel *cancel,
-                                      whk_client **out);
+whk_error *whk_connection_wait(const whk_connection *connection,
+                               const whk_claim_wait_options *options,
+                               const whk_cancel *cancel,
+                               whk_client **out);
 
 // Replaces the link and the code, and returns the connection with the new ones.
-struct whk_error *whk_connection_restart(const whk_connection *connection,
-                                         const struct whk_cancel *cancel,
-                                         whk_connection **out);
+whk_error *whk_connection_restart(const whk_connection *connection,
+                                  const whk_cancel *cancel,
+                                  whk_connection **out);
 
 // Opens the file at `path`, or else the shared one. An empty path means no file.
-struct whk_error *whk_credential_store_new(const char *path, whk_credential_store **out);
+whk_error *whk_credential_store_new(const char *path, whk_credential_store **out);
 
 // Where the file is, if there is one.
 const char *whk_credential_store_path(const whk_credential_store *store);
 
 // Returns the server's live connection, or else its live sandbox. The result is JSON.
-struct whk_error *whk_credential_store_resolve(const whk_credential_store *store,
-                                               const char *issuer,
-                                               char **out);
+whk_error *whk_credential_store_resolve(const whk_credential_store *store,
+                                        const char *issuer,
+                                        char **out);
 
 // Returns the server's slot of that name, if it is live. The result is JSON.
-struct whk_error *whk_credential_store_load(const whk_credential_store *store,
-                                            const char *issuer,
-                                            const char *name,
-                                            char **out);
+whk_error *whk_credential_store_load(const whk_credential_store *store,
+                                     const char *issuer,
+                                     const char *name,
+                                     char **out);
 
 // Sets a slot, and tells whether it did.
-struct whk_error *whk_credential_store_save(const whk_credential_store *store,
-                                            const char *issuer,
-                                            const char *name,
-                                            const char *slot_json,
-                                            const struct whk_slot_write_options *options,
-                                            bool *out);
+whk_error *whk_credential_store_save(const whk_credential_store *store,
+                                     const char *issuer,
+                                     const char *name,
+                                     const char *slot_json,
+                                     const whk_slot_write_options *options,
+                                     bool *out);
 
 // Removes a slot, and tells whether it did.
-struct whk_error *whk_credential_store_remove(const whk_credential_store *store,
-                                              const char *issuer,
-                                              const char *name,
-                                              const struct whk_slot_write_options *options,
-                                              bool *out);
+whk_error *whk_credential_store_remove(const whk_credential_store *store,
+                                       const char *issuer,
+                                       const char *name,
+                                       const whk_slot_write_options *options,
+                                       bool *out);
 
 // Caches a token in the slot, while it still holds that registration.
-struct whk_error *whk_credential_store_save_token(const whk_credential_store *store,
-                                                  const char *issuer,
-                                                  const char *name,
-                                                  const char *registration_id,
-                                                  const char *token_json,
-                                                  bool *out);
+whk_error *whk_credential_store_save_token(const whk_credential_store *store,
+                                           const char *issuer,
+                                           const char *name,
+                                           const char *registration_id,
+                                           const char *token_json,
+                                           bool *out);
 
 // Changes some fields of the slot, while it still holds that registration. Null removes
 // a field.
-struct whk_error *whk_credential_store_update(const whk_credential_store *store,
-                                              const char *issuer,
-                                              const char *name,
-                                              const char *registration_id,
-                                              const char *changes_json,
-                                              bool *out);
+whk_error *whk_credential_store_update(const whk_credential_store *store,
+                                       const char *issuer,
+                                       const char *name,
+                                       const char *registration_id,
+                                       const char *changes_json,
+                                       bool *out);
 
 // Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 // deletes the endpoint.
-struct whk_error *whk_capture_during(const whk_client *client,
-                                     struct whk_listener action,
-                                     const struct whk_capture_options *options,
-                                     const struct whk_cancel *cancel,
-                                     whk_request_list **out);
+whk_error *whk_capture_during(const whk_client *client,
+                              whk_listener action,
+                              const whk_capture_options *options,
+                              const whk_cancel *cancel,
+                              whk_request_list **out);
 
 // Reads the server's metadata: the ways in, and where they are. The result is JSON.
-struct whk_error *whk_agent_discover(const struct whk_agent_options *options,
-                                     const struct whk_cancel *cancel,
-                                     char **out);
+whk_error *whk_agent_discover(const whk_agent_options *options,
+                              const whk_cancel *cancel,
+                              char **out);
 
 // Fetches a proof-of-work challenge. The result is JSON.
-struct whk_error *whk_agent_challenge(const struct whk_agent_options *options,
-                                      const struct whk_cancel *cancel,
-                                      char **out);
+whk_error *whk_agent_challenge(const whk_agent_options *options,
+                               const whk_cancel *cancel,
+                               char **out);
 
 // Fails if the solver would refuse the challenge.
-struct whk_error *whk_agent_check_challenge(const char *challenge_json);
+whk_error *whk_agent_check_challenge(const char *challenge_json);
 
 // Finds the challenge's nonces, on all cores.
-struct whk_error *whk_agent_solve_challenge(const char *challenge_json,
-                                            const struct whk_cancel *cancel,
-                                            whk_string_list **out);
+whk_error *whk_agent_solve_challenge(const char *challenge_json,
+                                     const whk_cancel *cancel,
+                                     whk_string_list **out);
 
 // Fetches a challenge, solves it and registers for the sandbox. The result is JSON.
-struct whk_error *whk_agent_register_anonymous(const struct whk_agent_options *options,
-                                               const struct whk_cancel *cancel,
-                                               char **out);
+whk_error *whk_agent_register_anonymous(const whk_agent_options *options,
+                                        const whk_cancel *cancel,
+                                        char **out);
 
 // Registers for the account of `email`, whose owner must then approve. The result is JSON.
-struct whk_error *whk_agent_register_service_auth(const char *email,
-                                                  const struct whk_agent_options *options,
-                                                  const struct whk_cancel *cancel,
-                                                  char **out);
-
-// Exchanges an identity assertion for an access token. The result is JSON.
-struct whk_error *whk_agent_exchange(const char *assertion,
-                                     const struct whk_agent_options *options,
-                                     const struct whk_cancel *cancel,
-                                     char **out);
-
-// Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
-struct whk_error *whk_agent_start_claim(const char *claim_token,
-                                        const char *email,
-                                        const struct whk_agent_options *options,
-                                        const struct whk_cancel *cancel,
-                                        whk_claim_attempt **out);
-
-// Asks once whether the person has answered. An approval is reported only once. The result is JSON.
-struct whk_error *whk_agent_poll_claim(const char *claim_token,
-                                       const struct whk_agent_options *options,
-                                       const struct whk_cancel *cancel,
-                                       char **out);
-
-// Polls until the person answers, through network faults, 5xx, 429 and `slow_down`. The result is JSON.
-struct whk_error *whk_agent_wait_for_claim(const char *claim_token,
-                                           const struct whk_wait_for_claim_options *options,
-                                           const struct whk_cancel *cancel,
+whk_error *whk_agent_register_service_auth(const char *email,
+                                           const whk_agent_options *options,
+                                           const whk_cancel *cancel,
                                            char **out);
 
+// Exchanges an identity assertion for an access token. The result is JSON.
+whk_error *whk_agent_exchange(const char *assertion,
+                              const whk_agent_options *options,
+                              const whk_cancel *cancel,
+                              char **out);
+
+// Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
+whk_error *whk_agent_start_claim(const char *claim_token,
+                                 const char *email,
+                                 const whk_agent_options *options,
+                                 const whk_cancel *cancel,
+                                 whk_claim_attempt **out);
+
+// Asks once whether the person has answered. An approval is reported only once. The result is JSON.
+whk_error *whk_agent_poll_claim(const char *claim_token,
+                                const whk_agent_options *options,
+                                const whk_cancel *cancel,
+                                char **out);
+
+// Polls until the person answers, through network faults, 5xx, 429 and `slow_down`. The result is JSON.
+whk_error *whk_agent_wait_for_claim(const char *claim_token,
+                                    const whk_wait_for_claim_options *options,
+                                    const whk_cancel *cancel,
+                                    char **out);
+
 // Ends one access token. The assertion behind it keeps working.
-struct whk_error *whk_agent_revoke(const char *token,
-                                   const struct whk_agent_options *options,
-                                   const struct whk_cancel *cancel);
+whk_error *whk_agent_revoke(const char *token, const whk_agent_options *options, const whk_cancel *cancel);
 
 // Returns the path of the shared credential file, if there is a home to keep it in.
-struct whk_error *whk_agent_credentials_path(char **out);
+whk_error *whk_agent_credentials_path(char **out);
 
 // Returns the key under which the file holds a server's slots.
-struct whk_error *whk_normalize_issuer(const char *base_url, char **out);
+whk_error *whk_normalize_issuer(const char *base_url, char **out);
 
 // The milliseconds in a duration such as `500ms`, `30s`, `5m`, `2h` or `7d`.
 //
 // A bare number is milliseconds.
-struct whk_error *whk_parse_duration(const char *value_json, double *out);
+whk_error *whk_parse_duration(const char *value_json, double *out);
+
+// Registers with an ID-JAG. The result is a connection, or a claim to approve first. The result is JSON.
+whk_error *whk_agent_register_identity_assertion(const char *assertion,
+                                                 const whk_agent_options *options,
+                                                 const whk_cancel *cancel,
+                                                 char **out);
 
 // Starts a server. It accepts connections when this returns.
-struct whk_error *whk_local_server_start(const struct whk_local_server_options *options,
-                                         const struct whk_cancel *cancel,
-                                         whk_local_server **out);
+whk_error *whk_local_server_start(const whk_local_server_options *options,
+                                  const whk_cancel *cancel,
+                                  whk_local_server **out);
 
 // The URL of the API.
 const char *whk_local_server_base_url(const whk_local_server *server);
@@ -1086,64 +1113,66 @@ const char *whk_local_server_person_url(const whk_local_server *server);
 const char *whk_local_server_person_email(const whk_local_server *server);
 
 // Returns a client of the server's own account, or of the one whose key is given.
-struct whk_error *whk_local_server_client(const whk_local_server *server,
-                                          const struct whk_client_options *options,
-                                          whk_client **out);
+whk_error *whk_local_server_client(const whk_local_server *server,
+                                   const whk_client_options *options,
+                                   whk_client **out);
 
 // Opens a sandbox on this server.
-struct whk_error *whk_local_server_sandbox(const whk_local_server *server,
-                                           const struct whk_client_options *options,
-                                           const struct whk_cancel *cancel,
-                                           whk_sandbox **out);
+whk_error *whk_local_server_sandbox(const whk_local_server *server,
+                                    const whk_client_options *options,
+                                    const whk_cancel *cancel,
+                                    whk_sandbox **out);
 
 // Asks the owner of `email` on this server to connect an agent.
-struct whk_error *whk_local_server_connect(const whk_local_server *server,
-                                           const char *email,
-                                           const struct whk_client_options *options,
-                                           const struct whk_cancel *cancel,
-                                           whk_connection **out);
+whk_error *whk_local_server_connect(const whk_local_server *server,
+                                    const char *email,
+                                    const whk_client_options *options,
+                                    const whk_cancel *cancel,
+                                    whk_connection **out);
 
 // Approves the claim with this code, as the person it was requested for.
-struct whk_error *whk_local_server_approve(const whk_local_server *server,
-                                           const char *user_code,
-                                           const struct whk_cancel *cancel);
+whk_error *whk_local_server_approve(const whk_local_server *server,
+                                    const char *user_code,
+                                    const whk_cancel *cancel);
 
 // Declines the claim with this code, as the person it was requested for.
-struct whk_error *whk_local_server_decline(const whk_local_server *server,
-                                           const char *user_code,
-                                           const struct whk_cancel *cancel);
+whk_error *whk_local_server_decline(const whk_local_server *server,
+                                    const char *user_code,
+                                    const whk_cancel *cancel);
 
 // Lists the agents that are connected to any account, newest first. The result is JSON.
-struct whk_error *whk_local_server_agents(const whk_local_server *server, char **out);
+whk_error *whk_local_server_agents(const whk_local_server *server, char **out);
 
 // Disconnects an agent, as its person would. Its tokens die and its endpoints stay.
-struct whk_error *whk_local_server_disconnect(const whk_local_server *server, const char *registration_id);
+whk_error *whk_local_server_disconnect(const whk_local_server *server, const char *registration_id);
 
 // Returns an API key of the account with this address, which is created if need be.
-struct whk_error *whk_local_server_api_key_for(const whk_local_server *server,
-                                               const char *email,
-                                               char **out);
+whk_error *whk_local_server_api_key_for(const whk_local_server *server, const char *email, char **out);
 
 // Returns what the server's clock shows.
-struct whk_error *whk_local_server_now(const whk_local_server *server, int64_t *out);
+whk_error *whk_local_server_now(const whk_local_server *server, int64_t *out);
 
 // Moves the server's clock forward, so that tokens, codes, endpoints and captures age.
-struct whk_error *whk_local_server_advance_clock(const whk_local_server *server,
-                                                 int64_t duration_ms);
+whk_error *whk_local_server_advance_clock(const whk_local_server *server, int64_t duration_ms);
 
 // Makes the next matching calls fail. Faults apply in the order they were injected.
-struct whk_error *whk_local_server_inject_fault(const whk_local_server *server,
-                                                const struct whk_fault *options);
+whk_error *whk_local_server_inject_fault(const whk_local_server *server, const whk_fault *options);
 
 // Removes the faults that are still waiting.
-struct whk_error *whk_local_server_clear_faults(const whk_local_server *server);
+whk_error *whk_local_server_clear_faults(const whk_local_server *server);
 
 // Tells how often each API route has been called. The result is JSON.
-struct whk_error *whk_local_server_calls(const whk_local_server *server, char **out);
+whk_error *whk_local_server_calls(const whk_local_server *server, char **out);
 
 // Stops the server. Its ports and its data file are free when this returns.
-struct whk_error *whk_local_server_close(const whk_local_server *server,
-                                         const struct whk_cancel *cancel);
+whk_error *whk_local_server_close(const whk_local_server *server, const whk_cancel *cancel);
+
+// Trusts an identity provider from now on, in place of any other with that issuer.
+whk_error *whk_local_server_trust_provider(const whk_local_server *server, const char *provider_json);
+
+// Returns an identity provider for tests, which this server trusts from now on.
+whk_error *whk_local_server_identity_provider(const whk_local_server *server,
+                                              whk_test_identity_provider **out);
 
 // The capture's id.
 const char *whk_request_id(const whk_request *request);
@@ -1546,14 +1575,14 @@ const char *whk_email_extracts_json(const whk_email_extracts *extracts);
 void whk_email_extracts_free(whk_email_extracts *extracts);
 
 // Returns the next capture, or nothing after the oldest.
-struct whk_error *whk_request_iterator_next(const whk_request_iterator *iterator,
-                                            const struct whk_cancel *cancel,
-                                            whk_request **out);
+whk_error *whk_request_iterator_next(const whk_request_iterator *iterator,
+                                     const whk_cancel *cancel,
+                                     whk_request **out);
 
 // Opens the saved sandbox, if there is a live one. It never registers.
-struct whk_error *whk_sandbox_resume(const struct whk_client_options *options,
-                                     const struct whk_cancel *cancel,
-                                     whk_sandbox **out);
+whk_error *whk_sandbox_resume(const whk_client_options *options,
+                              const whk_cancel *cancel,
+                              whk_sandbox **out);
 
 // The registration's id.
 const char *whk_sandbox_registration_id(const whk_sandbox *sandbox);
@@ -1568,154 +1597,165 @@ const char *whk_sandbox_registration_json(const whk_sandbox *sandbox);
 //
 // The endpoints move to their account only if this process made the registration, which
 // the result tells. Calling it again gives a new code.
-struct whk_error *whk_sandbox_claim(const whk_sandbox *sandbox,
-                                    const char *email,
-                                    const struct whk_cancel *cancel,
-                                    whk_claim_attempt **out);
+whk_error *whk_sandbox_claim(const whk_sandbox *sandbox,
+                             const char *email,
+                             const whk_cancel *cancel,
+                             whk_claim_attempt **out);
 
 // Waits for the person to answer the claim, saves the connection and returns a client of
 // their account.
-struct whk_error *whk_sandbox_wait_for_claim(const whk_sandbox *sandbox,
-                                             const struct whk_claim_wait_options *options,
-                                             const struct whk_cancel *cancel,
-                                             whk_client **out);
+whk_error *whk_sandbox_wait_for_claim(const whk_sandbox *sandbox,
+                                      const whk_claim_wait_options *options,
+                                      const whk_cancel *cancel,
+                                      whk_client **out);
 
 // Revokes the current access token, if there is one. The next call exchanges again.
-struct whk_error *whk_sandbox_revoke_token(const whk_sandbox *sandbox,
-                                           const struct whk_cancel *cancel);
+whk_error *whk_sandbox_revoke_token(const whk_sandbox *sandbox, const whk_cancel *cancel);
 
 // Closes idle connections and deletes nothing. A later call opens new ones.
-struct whk_error *whk_sandbox_close(const whk_sandbox *sandbox);
+whk_error *whk_sandbox_close(const whk_sandbox *sandbox);
 
 // Creates a capture URL.
-struct whk_error *whk_sandbox_endpoints_create(const whk_sandbox *sandbox,
-                                               const struct whk_cancel *cancel,
-                                               whk_sandbox_endpoint **out);
+whk_error *whk_sandbox_endpoints_create(const whk_sandbox *sandbox,
+                                        const whk_cancel *cancel,
+                                        whk_sandbox_endpoint **out);
 
 // Lists the live endpoints, newest first.
-struct whk_error *whk_sandbox_endpoints_list(const whk_sandbox *sandbox,
-                                             const struct whk_cancel *cancel,
-                                             whk_sandbox_endpoint_list **out);
+whk_error *whk_sandbox_endpoints_list(const whk_sandbox *sandbox,
+                                      const whk_cancel *cancel,
+                                      whk_sandbox_endpoint_list **out);
 
 // Reads one endpoint.
-struct whk_error *whk_sandbox_endpoints_get(const whk_sandbox *sandbox,
-                                            const char *slug,
-                                            const struct whk_cancel *cancel,
-                                            whk_sandbox_endpoint **out);
+whk_error *whk_sandbox_endpoints_get(const whk_sandbox *sandbox,
+                                     const char *slug,
+                                     const whk_cancel *cancel,
+                                     whk_sandbox_endpoint **out);
 
 // Deletes an endpoint and its captures.
-struct whk_error *whk_sandbox_endpoints_delete(const whk_sandbox *sandbox,
-                                               const char *slug,
-                                               const struct whk_cancel *cancel);
+whk_error *whk_sandbox_endpoints_delete(const whk_sandbox *sandbox,
+                                        const char *slug,
+                                        const whk_cancel *cancel);
 
 // Lists an endpoint's captures, newest first.
-struct whk_error *whk_sandbox_requests_list(const whk_sandbox *sandbox,
-                                            const char *slug,
-                                            const struct whk_sandbox_list_options *options,
-                                            const struct whk_cancel *cancel,
-                                            whk_request_list **out);
+whk_error *whk_sandbox_requests_list(const whk_sandbox *sandbox,
+                                     const char *slug,
+                                     const whk_sandbox_list_options *options,
+                                     const whk_cancel *cancel,
+                                     whk_request_list **out);
 
 // Reads one capture.
-struct whk_error *whk_sandbox_requests_get(const whk_sandbox *sandbox,
-                                           const char *request_id,
-                                           const struct whk_cancel *cancel,
-                                           whk_request **out);
+whk_error *whk_sandbox_requests_get(const whk_sandbox *sandbox,
+                                    const char *request_id,
+                                    const whk_cancel *cancel,
+                                    whk_request **out);
 
 // Returns the oldest capture that matches, waiting for it if need be.
-struct whk_error *whk_sandbox_requests_wait_for(const whk_sandbox *sandbox,
-                                                const char *slug,
-                                                const struct whk_wait_options *options,
-                                                const struct whk_cancel *cancel,
-                                                whk_request **out);
+whk_error *whk_sandbox_requests_wait_for(const whk_sandbox *sandbox,
+                                         const char *slug,
+                                         const whk_wait_options *options,
+                                         const whk_cancel *cancel,
+                                         whk_request **out);
 
 // Returns the oldest `count` captures that match, oldest first. `count` is at most 25.
-struct whk_error *whk_sandbox_requests_wait_for_all(const whk_sandbox *sandbox,
-                                                    const char *slug,
-                                                    int64_t count,
-                                                    const struct whk_wait_options *options,
-                                                    const struct whk_cancel *cancel,
-                                                    whk_request_list **out);
+whk_error *whk_sandbox_requests_wait_for_all(const whk_sandbox *sandbox,
+                                             const char *slug,
+                                             int64_t count,
+                                             const whk_wait_options *options,
+                                             const whk_cancel *cancel,
+                                             whk_request_list **out);
 
 // Opens a cursor from now on, or from `since`. Each wait on it gets the next match.
-struct whk_error *whk_sandbox_requests_watch(const whk_sandbox *sandbox,
-                                             const char *slug,
-                                             const struct whk_watch_options *options,
-                                             const struct whk_cancel *cancel,
-                                             whk_watch **out);
+whk_error *whk_sandbox_requests_watch(const whk_sandbox *sandbox,
+                                      const char *slug,
+                                      const whk_watch_options *options,
+                                      const whk_cancel *cancel,
+                                      whk_watch **out);
 
 // Returns the next capture, or nothing once the subscription has ended.
-struct whk_error *whk_subscription_next(const whk_subscription *subscription,
-                                        const struct whk_cancel *cancel,
-                                        whk_request **out);
+whk_error *whk_subscription_next(const whk_subscription *subscription,
+                                 const whk_cancel *cancel,
+                                 whk_request **out);
 
 // Ends the subscription, and any call that is waiting on it.
-struct whk_error *whk_subscription_close(const whk_subscription *subscription);
+whk_error *whk_subscription_close(const whk_subscription *subscription);
+
+// The `iss` of its tokens.
+const char *whk_test_identity_provider_issuer(const whk_test_identity_provider *provider);
+
+// Makes an ID-JAG for the person with this address, good once and for five minutes.
+whk_error *whk_test_identity_provider_mint(const whk_test_identity_provider *provider,
+                                           const char *email,
+                                           const whk_assertion_options *options,
+                                           char **out);
+
+// Sends the server a revocation event, which ends every credential of that subject.
+whk_error *whk_test_identity_provider_revoke(const whk_test_identity_provider *provider,
+                                             const char *subject,
+                                             const whk_cancel *cancel);
 
 // The endpoint that it watches.
 const char *whk_watch_slug(const whk_watch *watch);
 
 // Takes the oldest capture that matches and that no earlier wait took.
-struct whk_error *whk_watch_wait_for(const whk_watch *watch,
-                                     const struct whk_wait_options *options,
-                                     const struct whk_cancel *cancel,
-                                     whk_request **out);
+whk_error *whk_watch_wait_for(const whk_watch *watch,
+                              const whk_wait_options *options,
+                              const whk_cancel *cancel,
+                              whk_request **out);
 
 // Takes the oldest `count` captures that match and that no earlier wait took.
-struct whk_error *whk_watch_wait_for_all(const whk_watch *watch,
-                                         int64_t count,
-                                         const struct whk_wait_options *options,
-                                         const struct whk_cancel *cancel,
-                                         whk_request_list **out);
+whk_error *whk_watch_wait_for_all(const whk_watch *watch,
+                                  int64_t count,
+                                  const whk_wait_options *options,
+                                  const whk_cancel *cancel,
+                                  whk_request_list **out);
 
 // The method, in any case.
-struct whk_matcher *whk_match_method(const char *method);
+whk_matcher *whk_match_method(const char *method);
 
 // A header with this name in any case and, unless `value` is NULL, exactly this value.
-struct whk_matcher *whk_match_header(const char *name, const char *value);
+whk_matcher *whk_match_header(const char *name, const char *value);
 
 // A query parameter with exactly this key and, unless `value` is NULL, this value.
-struct whk_matcher *whk_match_query_param(const char *key, const char *value);
+whk_matcher *whk_match_query_param(const char *key, const char *value);
 
 // The whole path, against a glob.
-struct whk_matcher *whk_match_path(const char *pattern);
+whk_matcher *whk_match_path(const char *pattern);
 
 // A string, number, boolean or null at a dotted path in the JSON body. Types are strict.
-struct whk_matcher *whk_match_body_path(const char *path, const char *value_json);
+whk_matcher *whk_match_body_path(const char *path, const char *value_json);
 
 // Like `whk_match_body_path` for one top-level key, which may hold dots.
-struct whk_matcher *whk_match_json_field(const char *field, const char *value_json);
+whk_matcher *whk_match_json_field(const char *field, const char *value_json);
 
 // A JSON body that holds the subset: its objects may have more keys and its arrays more items.
-struct whk_matcher *whk_match_body_subset(const char *subset_json);
+whk_matcher *whk_match_body_subset(const char *subset_json);
 
 // The content type, in any case and with any parameters after it.
-struct whk_matcher *whk_match_content_type(const char *content_type);
+whk_matcher *whk_match_content_type(const char *content_type);
 
 // A capture whose signature the server found valid.
-struct whk_matcher *whk_match_verified(void);
+whk_matcher *whk_match_verified(void);
 
 // A capture whose signature the server found invalid. An unchecked one does not match.
-struct whk_matcher *whk_match_unverified(void);
+whk_matcher *whk_match_unverified(void);
 
 // A mail with the `tag`, `subject`, `from` and `to` in a JSON object; any mail for NULL.
-struct whk_matcher *whk_match_email(const char *criteria_json);
+whk_matcher *whk_match_email(const char *criteria_json);
 
 // Every one of `count` matchers, which stay yours.
-struct whk_matcher *whk_match_all(const whk_matcher *const *matchers, size_t count);
+whk_matcher *whk_match_all(const whk_matcher *const *matchers, size_t count);
 
 // At least one of `count` matchers, which stay yours.
-struct whk_matcher *whk_match_any(const whk_matcher *const *matchers, size_t count);
+whk_matcher *whk_match_any(const whk_matcher *const *matchers, size_t count);
 
 // Tells whether a capture passes.
-struct whk_error *whk_matcher_matches(const struct whk_matcher *matcher,
-                                      const whk_request *capture,
-                                      bool *out);
+whk_error *whk_matcher_matches(const whk_matcher *matcher, const whk_request *capture, bool *out);
 
 // Frees a matcher.
-void whk_matcher_free(struct whk_matcher *matcher);
+void whk_matcher_free(whk_matcher *matcher);
 
 // The bytes of a string, without its NUL.
-struct whk_bytes whk_bytes_of(const char *text);
+whk_bytes whk_bytes_of(const char *text);
 
 // Frees text that a function gave through a `char **`.
 void whk_string_free(char *text);

@@ -47,3 +47,9 @@ func (c Client) PollClaim(ctx context.Context, claimToken string) (*ClaimPoll, e
 func (c Client) Revoke(ctx context.Context, token string) error {
 	return native.Err(native.Call[native.Nothing](ctx, "agent.revoke", token, c.options()))
 }
+
+// RegisterIdentityAssertion registers with an ID-JAG. The result is a connection, or a claim to
+// approve first.
+func (c Client) RegisterIdentityAssertion(ctx context.Context, assertion string) (*IdentityAssertionResult, error) {
+	return native.Call[*IdentityAssertionResult](ctx, "agent.registerIdentityAssertion", assertion, c.options())
+}

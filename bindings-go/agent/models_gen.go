@@ -39,6 +39,30 @@ type Discovery struct {
 // AnonymousRegistration is a registration made with a proof of work, which may use the sandbox.
 type AnonymousRegistration = webhookscc.AnonymousRegistration
 
+// AssertedRegistration is a registration that is connected to an account from the start.
+type AssertedRegistration struct {
+	// The registration's id.
+	RegistrationID string `json:"registrationId"`
+	// What is exchanged for access tokens.
+	IdentityAssertion string `json:"identityAssertion" wire:"secret"`
+	// When the connection ends.
+	AssertionExpires time.Time `json:"assertionExpires,omitzero" wire:"iso"`
+	// What its tokens may do.
+	Scopes []string `json:"scopes"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (a AssertedRegistration) MarshalJSON() ([]byte, error) { return wire.Marshal(a) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (a *AssertedRegistration) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, a) }
+
+// Format prints the fields, and hides the secret ones.
+func (a AssertedRegistration) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(a)) }
+
+// LogValue hides the secret fields from log/slog.
+func (a AssertedRegistration) LogValue() slog.Value { return slog.StringValue(wire.Redacted(a)) }
+
 // Challenge is a proof-of-work challenge, as a server issues it.
 type Challenge struct {
 	// The text that every hash starts with.
@@ -102,6 +126,15 @@ func (c Claimed) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(c
 
 // LogValue hides the secret fields from log/slog.
 func (c Claimed) LogValue() slog.Value { return slog.StringValue(wire.Redacted(c)) }
+
+// IdentityAssertionResult is the answer to an identity assertion. Exactly one of its members is
+// present.
+type IdentityAssertionResult struct {
+	// The connection, when the provider's word was enough.
+	Connected *AssertedRegistration `json:"connected,omitzero"`
+	// The claim that the account's owner must approve first, when it was not.
+	Interaction *ServiceAuthRegistration `json:"interaction,omitzero"`
+}
 
 // SandboxOffer says what a registration may use of the sandbox.
 type SandboxOffer = webhookscc.SandboxOffer

@@ -516,3 +516,19 @@ pub extern "C" fn whk_client_endpoints_discard(
         call.wait("WebhooksCC.endpoints.discard", cancel)
     })
 }
+
+/// Connects to a person's account with an ID-JAG from their identity provider, and saves
+/// the connection. An assertion works once.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_with_identity_assertion(
+    assertion: Text,
+    options: Option<&whk_client_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_client>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(assertion.required("assertion")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.withIdentityAssertion", cancel)
+    })
+}

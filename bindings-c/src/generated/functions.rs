@@ -205,3 +205,18 @@ pub extern "C" fn whk_parse_duration(
         call.run("durations.parseDuration")
     })
 }
+
+/// Registers with an ID-JAG. The result is a connection, or a claim to approve first. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_agent_register_identity_assertion(
+    assertion: Text,
+    options: Option<&whk_agent_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(assertion.required("assertion")?);
+        call.options(options)?;
+        call.wait("agent.registerIdentityAssertion", cancel)
+    })
+}

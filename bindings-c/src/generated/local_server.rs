@@ -230,3 +230,28 @@ pub extern "C" fn whk_local_server_close(
         call.wait("LocalServer.close", cancel)
     })
 }
+
+/// Trusts an identity provider from now on, in place of any other with that issuer.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_trust_provider(
+    server: Option<&whk_local_server>,
+    provider_json: Text,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.push(provider_json.json("provider_json")?);
+        call.run("LocalServer.trustProvider")
+    })
+}
+
+/// Returns an identity provider for tests, which this server trusts from now on.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_identity_provider(
+    server: Option<&whk_local_server>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_test_identity_provider>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.identityProvider")
+    })
+}

@@ -10,6 +10,7 @@ pub(crate) mod options;
 mod request_iterator;
 mod sandbox;
 mod subscription;
+mod test_identity_provider;
 mod watch;
 
 use crate::prelude::*;
@@ -23,6 +24,7 @@ classes!(
     whk_subscription,
     whk_credential_store,
     whk_local_server,
+    whk_test_identity_provider,
 );
 
 /// Frees a `whk_client`.
@@ -70,5 +72,11 @@ pub extern "C" fn whk_credential_store_free(object: Option<Box<whk_credential_st
 /// Frees a `whk_local_server`.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_local_server_free(object: Option<Box<whk_local_server>>) {
+    release(object);
+}
+
+/// Frees a `whk_test_identity_provider`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_test_identity_provider_free(object: Option<Box<whk_test_identity_provider>>) {
     release(object);
 }

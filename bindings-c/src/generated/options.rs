@@ -76,6 +76,9 @@ pub struct whk_client_options {
     get_access_token: whk_supplier,
     /// Runs once when the person turns out to have disconnected this agent.
     on_revoked: whk_listener,
+    /// Shows the link and the code when an identity assertion needs the owner's approval, for
+    /// which the call then waits.
+    on_interaction: whk_listener,
     /// Observers of each attempt.
     hooks: Option<&'static whk_client_hooks>,
     /// A JSON object of options.
@@ -97,6 +100,7 @@ impl Options for whk_client_options {
         "userAgent",
         "getAccessToken",
         "onRevoked",
+        "onInteraction",
         "hooks",
     ];
 
@@ -114,6 +118,7 @@ impl Options for whk_client_options {
         fields.text("userAgent", &self.user_agent)?;
         fields.function("getAccessToken", &self.get_access_token)?;
         fields.function("onRevoked", &self.on_revoked)?;
+        fields.function("onInteraction", &self.on_interaction)?;
         fields.nested("hooks", &self.hooks)?;
         fields.more(&self.more_json, Self::KEYS)
     }
@@ -708,7 +713,7 @@ pub struct whk_local_server_options {
     start_time_ms: i64,
     /// Stops the server's clock, so that only `advance_clock` moves it.
     frozen_clock: whk_switch,
-    /// A JSON object of options.
+    /// A JSON object of options, which may also have `trustedProviders`.
     more_json: Text,
 }
 
@@ -725,6 +730,7 @@ impl Options for whk_local_server_options {
         "powAudience",
         "claimInterval",
         "anonymousDisabled",
+        "trustedProviders",
         "sandboxPool",
         "maxSandboxes",
         "maxAgents",
@@ -793,6 +799,27 @@ impl Options for whk_fault {
         fields.pairs("headers", &self.headers)?;
         fields.duration("delay", &self.delay_ms)?;
         fields.text("drop", &self.drop)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// How a minted assertion differs from a plain valid one.
+#[repr(C)]
+pub struct whk_assertion_options {
+    /// The provider's id for the person. Default: their email address.
+    subject: Text,
+    /// When they signed in at the provider. Default: now.
+    signed_in_at_ms: i64,
+    /// A JSON object of options, which may also have `claims`.
+    more_json: Text,
+}
+
+impl Options for whk_assertion_options {
+    const KEYS: &[&str] = &["subject", "signedInAt", "claims"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("subject", &self.subject)?;
+        fields.number("signedInAt", &self.signed_in_at_ms)?;
         fields.more(&self.more_json, Self::KEYS)
     }
 }

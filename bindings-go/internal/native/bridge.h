@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 // What an event is.
-typedef enum whk_go_kind {
+typedef enum {
   // The call ended with JSON.
   WHK_GO_JSON,
   // The call ended with an object, which is `held`.
@@ -20,12 +20,12 @@ typedef enum whk_go_kind {
 typedef struct whk_go_held whk_go_held;
 
 // What a call reports. `data` lives as long as `held`.
-typedef struct whk_go_event {
-  enum whk_go_kind kind;
+typedef struct {
+  whk_go_kind kind;
   const uint8_t *data;
   size_t len;
   uint64_t callback;
-  struct whk_go_held *held;
+  whk_go_held *held;
 } whk_go_event;
 
 #ifdef __cplusplus
@@ -36,34 +36,31 @@ extern "C" {
 void whk_go_load(void);
 
 // Runs a row that does not wait.
-struct whk_go_event whk_go_run(const uint8_t *path,
-                               size_t path_len,
-                               whk_go_held *const *handles,
-                               size_t handles_len,
-                               const uint8_t *json,
-                               size_t json_len);
+whk_go_event whk_go_run(Array<uint8_t> path,
+                        size_t path_len,
+                        whk_go_held *const *handles,
+                        size_t handles_len,
+                        Array<uint8_t> json,
+                        size_t json_len);
 
 // Starts a row. `sink` gets its events on any thread, the last exactly once.
-struct whk_go_held *whk_go_start(const uint8_t *path,
-                                 size_t path_len,
-                                 whk_go_held *const *handles,
-                                 size_t handles_len,
-                                 const uint8_t *json,
-                                 size_t json_len,
-                                 void (*sink)(size_t key, struct whk_go_event event),
-                                 size_t key);
+whk_go_held *whk_go_start(Array<uint8_t> path,
+                          size_t path_len,
+                          whk_go_held *const *handles,
+                          size_t handles_len,
+                          Array<uint8_t> json,
+                          size_t json_len,
+                          void (*sink)(size_t key, whk_go_event event),
+                          size_t key);
 
 // Stops a call.
-void whk_go_cancel(const struct whk_go_held *call);
+void whk_go_cancel(const whk_go_held *call);
 
 // Answers a question with JSON, or with the text of a failure, and releases it.
-void whk_go_answer(struct whk_go_held *question,
-                   bool has_failed,
-                   const uint8_t *text,
-                   size_t text_len);
+void whk_go_answer(whk_go_held *question, bool has_failed, Array<uint8_t> text, size_t text_len);
 
 // Lets go of anything held.
-void whk_go_release(struct whk_go_held *held);
+void whk_go_release(whk_go_held *held);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -61,6 +61,7 @@ def discover(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AgentAuthDiscovery:
     """Reads the server's metadata: the ways in, and where they are.
@@ -71,10 +72,17 @@ def discover(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return call("agent.discover", given(options), into=AgentAuthDiscovery)
 
 
@@ -84,6 +92,7 @@ def challenge(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> Challenge:
     """Fetches a proof-of-work challenge.
@@ -94,10 +103,17 @@ def challenge(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return call("agent.challenge", given(options), into=Challenge)
 
 
@@ -118,6 +134,7 @@ def register_anonymous(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AnonymousRegistration:
     """Fetches a challenge, solves it and registers for the sandbox.
@@ -129,6 +146,7 @@ def register_anonymous(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -138,6 +156,7 @@ def register_anonymous(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return call("agent.registerAnonymous", given(options), into=AnonymousRegistration)
 
@@ -150,6 +169,7 @@ def register_service_auth(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ServiceAuthRegistration:
     """Registers for the account of `email`, whose owner must then approve.
@@ -161,6 +181,7 @@ def register_service_auth(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -170,6 +191,7 @@ def register_service_auth(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return call("agent.registerServiceAuth", email, given(options), into=ServiceAuthRegistration)
 
@@ -181,6 +203,7 @@ def exchange(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AccessToken:
     """Exchanges an identity assertion for an access token.
@@ -191,10 +214,17 @@ def exchange(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return call("agent.exchange", assertion, given(options), into=AccessToken)
 
 
@@ -206,6 +236,7 @@ def start_claim(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ClaimAttempt:
     """Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
@@ -216,10 +247,17 @@ def start_claim(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return call("agent.startClaim", claim_token, email, given(options), into=ClaimAttempt)
 
 
@@ -230,6 +268,7 @@ def poll_claim(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ClaimPoll:
     """Asks once whether the person has answered. An approval is reported only once.
@@ -240,10 +279,17 @@ def poll_claim(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return call("agent.pollClaim", claim_token, given(options), into=ClaimPoll)
 
 
@@ -256,6 +302,7 @@ def wait_for_claim(
     base_url: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> Claimed:
     """Polls until the person answers, through network faults, 5xx, 429 and `slow_down`.
@@ -268,6 +315,7 @@ def wait_for_claim(
             `https://webhooks.cc`.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -278,6 +326,7 @@ def wait_for_claim(
         "baseUrl": base_url,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return call("agent.waitForClaim", claim_token, given(options), into=Claimed)
 
@@ -289,6 +338,7 @@ def revoke(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> None:
     """Ends one access token. The assertion behind it keeps working.
@@ -299,10 +349,17 @@ def revoke(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     call("agent.revoke", token, given(options))
 
 
@@ -314,6 +371,7 @@ def register_identity_assertion(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> IdentityAssertionResult:
     """Registers with an ID-JAG. The result is a connection, or a claim to approve first.
@@ -325,6 +383,7 @@ def register_identity_assertion(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -334,6 +393,7 @@ def register_identity_assertion(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return call(
         "agent.registerIdentityAssertion", assertion, given(options), into=IdentityAssertionResult

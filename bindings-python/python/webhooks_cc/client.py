@@ -95,6 +95,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         get_access_token: Callable[[TokenRequest], str] | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
@@ -119,6 +120,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
@@ -139,6 +141,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
@@ -158,6 +161,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -180,6 +184,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -197,6 +202,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -216,6 +222,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -238,6 +245,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -255,6 +263,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -273,6 +282,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -295,6 +305,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -312,6 +323,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -330,6 +342,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -351,6 +364,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -368,6 +382,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -404,6 +419,7 @@ class WebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -426,6 +442,7 @@ class WebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -443,6 +460,7 @@ class WebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,

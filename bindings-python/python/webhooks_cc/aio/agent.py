@@ -49,6 +49,7 @@ async def discover(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AgentAuthDiscovery:
     """Reads the server's metadata: the ways in, and where they are.
@@ -59,10 +60,17 @@ async def discover(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return await call("agent.discover", given(options), into=AgentAuthDiscovery)
 
 
@@ -72,6 +80,7 @@ async def challenge(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> Challenge:
     """Fetches a proof-of-work challenge.
@@ -82,10 +91,17 @@ async def challenge(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return await call("agent.challenge", given(options), into=Challenge)
 
 
@@ -101,6 +117,7 @@ async def register_anonymous(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AnonymousRegistration:
     """Fetches a challenge, solves it and registers for the sandbox.
@@ -112,6 +129,7 @@ async def register_anonymous(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -121,6 +139,7 @@ async def register_anonymous(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return await call("agent.registerAnonymous", given(options), into=AnonymousRegistration)
 
@@ -133,6 +152,7 @@ async def register_service_auth(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ServiceAuthRegistration:
     """Registers for the account of `email`, whose owner must then approve.
@@ -144,6 +164,7 @@ async def register_service_auth(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -153,6 +174,7 @@ async def register_service_auth(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return await call(
         "agent.registerServiceAuth", email, given(options), into=ServiceAuthRegistration
@@ -166,6 +188,7 @@ async def exchange(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> AccessToken:
     """Exchanges an identity assertion for an access token.
@@ -176,10 +199,17 @@ async def exchange(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return await call("agent.exchange", assertion, given(options), into=AccessToken)
 
 
@@ -191,6 +221,7 @@ async def start_claim(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ClaimAttempt:
     """Starts a claim, or replaces its link and code. An anonymous registration needs `email`.
@@ -201,10 +232,17 @@ async def start_claim(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return await call("agent.startClaim", claim_token, email, given(options), into=ClaimAttempt)
 
 
@@ -215,6 +253,7 @@ async def poll_claim(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> ClaimPoll:
     """Asks once whether the person has answered. An approval is reported only once.
@@ -225,10 +264,17 @@ async def poll_claim(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     return await call("agent.pollClaim", claim_token, given(options), into=ClaimPoll)
 
 
@@ -241,6 +287,7 @@ async def wait_for_claim(
     base_url: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> Claimed:
     """Polls until the person answers, through network faults, 5xx, 429 and `slow_down`.
@@ -253,6 +300,7 @@ async def wait_for_claim(
             `https://webhooks.cc`.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -263,6 +311,7 @@ async def wait_for_claim(
         "baseUrl": base_url,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return await call("agent.waitForClaim", claim_token, given(options), into=Claimed)
 
@@ -274,6 +323,7 @@ async def revoke(
     timeout: Duration | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> None:
     """Ends one access token. The assertion behind it keeps working.
@@ -284,10 +334,17 @@ async def revoke(
         timeout: The time allowed for each request. Default: 30 s.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
-    options = {"baseUrl": base_url, "timeout": timeout, "proxy": proxy, "caFile": ca_file}
+    options = {
+        "baseUrl": base_url,
+        "timeout": timeout,
+        "proxy": proxy,
+        "caFile": ca_file,
+        "userAgent": user_agent,
+    }
     await call("agent.revoke", token, given(options))
 
 
@@ -299,6 +356,7 @@ async def register_identity_assertion(
     client_name: str | None = None,
     proxy: str | None = None,
     ca_file: str | PathLike[str] | None = None,
+    user_agent: str | None = None,
     http_client: None = None,
 ) -> IdentityAssertionResult:
     """Registers with an ID-JAG. The result is a connection, or a claim to approve first.
@@ -310,6 +368,7 @@ async def register_identity_assertion(
         client_name: The agent's name, which a person sees when they connect it.
         proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
         ca_file: A PEM file of certificate authorities to trust besides the system's.
+        user_agent: The `User-Agent` header. Default: this SDK's name and version.
         http_client: Refused; use `proxy` and `ca_file`.
     """
     refuse_http_client(http_client)
@@ -319,6 +378,7 @@ async def register_identity_assertion(
         "clientName": client_name,
         "proxy": proxy,
         "caFile": ca_file,
+        "userAgent": user_agent,
     }
     return await call(
         "agent.registerIdentityAssertion", assertion, given(options), into=IdentityAssertionResult

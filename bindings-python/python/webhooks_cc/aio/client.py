@@ -77,6 +77,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         get_access_token: Callable[[TokenRequest], str | Awaitable[str]] | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
@@ -101,6 +102,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
@@ -121,6 +123,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
@@ -140,6 +143,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -162,6 +166,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -179,6 +184,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -198,6 +204,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -220,6 +227,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -237,6 +245,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -255,6 +264,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -277,6 +287,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -294,6 +305,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -312,6 +324,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -333,6 +346,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -350,6 +364,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -386,6 +401,7 @@ class AsyncWebhooksCC(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -408,6 +424,7 @@ class AsyncWebhooksCC(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -425,6 +442,7 @@ class AsyncWebhooksCC(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,

@@ -163,6 +163,7 @@ class AsyncLocalServer(Object):
         email_domain: str | None = None,
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         get_access_token: Callable[[TokenRequest], str | Awaitable[str]] | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
@@ -178,6 +179,7 @@ class AsyncLocalServer(Object):
             client_name: The agent's name, which a person sees when they connect it.
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             get_access_token: Supplies the bearer token before each call, in place of an API
                 key.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
@@ -192,6 +194,7 @@ class AsyncLocalServer(Object):
             "emailDomain": email_domain,
             "clientName": client_name,
             "credentialsFile": credentials_file,
+            "userAgent": user_agent,
             "getAccessToken": callback(get_access_token, TokenRequest),
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
@@ -207,6 +210,7 @@ class AsyncLocalServer(Object):
         email_domain: str | None = None,
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -220,6 +224,7 @@ class AsyncLocalServer(Object):
             client_name: The agent's name, which a person sees when they connect it.
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -231,6 +236,7 @@ class AsyncLocalServer(Object):
             "emailDomain": email_domain,
             "clientName": client_name,
             "credentialsFile": credentials_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,
@@ -246,6 +252,7 @@ class AsyncLocalServer(Object):
         email_domain: str | None = None,
         client_name: str | None = None,
         credentials_file: bool | str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -259,6 +266,7 @@ class AsyncLocalServer(Object):
             client_name: The agent's name, which a person sees when they connect it.
             credentials_file: Where registrations are kept: a path, or false for nowhere.
                 Default: the shared file.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -270,6 +278,7 @@ class AsyncLocalServer(Object):
             "emailDomain": email_domain,
             "clientName": client_name,
             "credentialsFile": credentials_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,

@@ -62,6 +62,7 @@ class AsyncSandboxClient(Object):
         credentials_file: bool | str | PathLike[str] | None = None,
         proxy: str | None = None,
         ca_file: str | PathLike[str] | None = None,
+        user_agent: str | None = None,
         on_revoked: Callable[[], object] | None = None,
         on_interaction: Callable[[ClaimAttempt], object] | None = None,
         hooks: ClientHooks | None = None,
@@ -83,6 +84,7 @@ class AsyncSandboxClient(Object):
             proxy: A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and
                 `NO_PROXY`.
             ca_file: A PEM file of certificate authorities to trust besides the system's.
+            user_agent: The `User-Agent` header. Default: this SDK's name and version.
             on_revoked: Runs once when the person turns out to have disconnected this agent.
             on_interaction: Shows the link and the code when an identity assertion needs the
                 owner's approval, for which the call then waits.
@@ -100,6 +102,7 @@ class AsyncSandboxClient(Object):
             "credentialsFile": credentials_file,
             "proxy": proxy,
             "caFile": ca_file,
+            "userAgent": user_agent,
             "onRevoked": observer(on_revoked),
             "onInteraction": observer(on_interaction, ClaimAttempt),
             "hooks": hooks,

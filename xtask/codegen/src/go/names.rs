@@ -17,6 +17,7 @@ const OPERATIONS: &[(&str, &str)] = &[
     ("WebhooksCC.sandbox", "NewSandbox"),
     ("WebhooksCC.requests.listPaginated", "ListPage"),
     ("WebhooksCC.requests.iterate", "All"),
+    ("WebhooksCC.withIdentityAssertion", "ConnectWithIdentityAssertion"),
     ("SandboxClient.resume", "ResumeSandbox"),
     ("PendingConnection.restart", "NewCode"),
     ("agent.solveChallenge", "Solve"),

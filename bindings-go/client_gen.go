@@ -120,8 +120,8 @@ func (c *Client) Close() error {
 	return native.Err(native.Run[native.Nothing]("WebhooksCC.close", c.handle))
 }
 
-// WithIdentityAssertion connects to a person's account with an ID-JAG from their identity
-// provider, and saves the connection. An assertion works once.
-func WithIdentityAssertion(ctx context.Context, assertion string, opts ...Option) (*Client, error) {
+// ConnectWithIdentityAssertion connects to a person's account with an ID-JAG from their
+// identity provider, and saves the connection. An assertion works once.
+func ConnectWithIdentityAssertion(ctx context.Context, assertion string, opts ...Option) (*Client, error) {
 	return asClient(native.Call[*native.Handle](ctx, "WebhooksCC.withIdentityAssertion", assertion, settingsOf(opts)))
 }

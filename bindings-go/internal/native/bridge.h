@@ -36,19 +36,19 @@ extern "C" {
 void whk_go_load(void);
 
 // Runs a row that does not wait.
-whk_go_event whk_go_run(Array<uint8_t> path,
+whk_go_event whk_go_run(const uint8_t *path,
                         size_t path_len,
                         whk_go_held *const *handles,
                         size_t handles_len,
-                        Array<uint8_t> json,
+                        const uint8_t *json,
                         size_t json_len);
 
 // Starts a row. `sink` gets its events on any thread, the last exactly once.
-whk_go_held *whk_go_start(Array<uint8_t> path,
+whk_go_held *whk_go_start(const uint8_t *path,
                           size_t path_len,
                           whk_go_held *const *handles,
                           size_t handles_len,
-                          Array<uint8_t> json,
+                          const uint8_t *json,
                           size_t json_len,
                           void (*sink)(size_t key, whk_go_event event),
                           size_t key);
@@ -57,7 +57,7 @@ whk_go_held *whk_go_start(Array<uint8_t> path,
 void whk_go_cancel(const whk_go_held *call);
 
 // Answers a question with JSON, or with the text of a failure, and releases it.
-void whk_go_answer(whk_go_held *question, bool has_failed, Array<uint8_t> text, size_t text_len);
+void whk_go_answer(whk_go_held *question, bool has_failed, const uint8_t *text, size_t text_len);
 
 // Lets go of anything held.
 void whk_go_release(whk_go_held *held);

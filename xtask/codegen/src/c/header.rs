@@ -11,11 +11,12 @@ use crate::{
 };
 
 /// Rust types that are plain pointers in C.
-const POINTERS: [(&str, &str); 7] = [
+const POINTERS: [(&str, &str); 8] = [
     ("Text", "const char *"),
     ("OwnedText", "char *"),
     ("OwnedJson", "char *"),
     ("Array_u8", "const uint8_t *"),
+    ("Array<uint8_t>", "const uint8_t *"),
     ("Array_Text", "const char *const *"),
     ("Matchers", "const whk_matcher *const *"),
     ("Handles", "whk_go_held *const *"),

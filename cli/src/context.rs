@@ -95,7 +95,11 @@ impl Context {
     /// The URL of an endpoint of the account, or else of the sandbox.
     pub async fn capture_url(&self, slug: &str) -> Outcome<String> {
         self.find(
-            async |account| Ok(account.endpoints().get(slug).await?.url),
+            async |account| {
+                // The capture URL would answer a wrong slug too, and any answer is a success.
+                account.endpoints().get(slug).await?;
+                account.endpoints().capture_url(slug).await
+            },
             async |sandbox| Ok(sandbox.endpoints().get(slug).await?.endpoint.url),
         )
         .await

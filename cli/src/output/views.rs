@@ -64,7 +64,7 @@ pub fn request(request: &Request) -> String {
         ("Request", Some(bold(format_args!("{} {}", request.method, request.path)))),
         ("ID", Some(plain(&request.id))),
         ("Received", Some(time(request.received_at))),
-        ("From", Some(plain(&request.ip))),
+        ("From", (!request.ip.is_empty()).then(|| plain(&request.ip))),
         ("Provider", request.detected_provider.as_ref().map(plain)),
         ("Event", request.detected_event.as_ref().map(plain)),
         ("Signature", request.signature_verified.map(verdict)),

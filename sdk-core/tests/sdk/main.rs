@@ -1,9 +1,11 @@
 //! The client, tested through its public API against the local server.
+mod account;
 mod agent_wire;
 mod child;
 mod claims;
 mod credential_file;
 mod credential_vectors;
+mod flows;
 mod harness;
 mod identity_assertions;
 mod pow;
@@ -12,5 +14,7 @@ mod providers;
 mod sandbox;
 mod scenarios;
 mod scripted;
+mod subscriptions;
 mod tokens;
 mod transport;
+mod waits;

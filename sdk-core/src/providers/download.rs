@@ -43,8 +43,9 @@ impl PayPalCertificate {
         Ok(certificate)
     }
 
-    /// Runs on a thread of its own, so that it works with or without a runtime around the caller.
-    pub(super) fn download_blocking(url: &str) -> Result<Self> {
+    /// [`PayPalCertificate::download`] on a thread of its own, so that it works with or without a
+    /// runtime around the caller.
+    pub fn download_blocking(url: &str) -> Result<Self> {
         if let Some(known) =
             downloadable(url).map_or_else(|| Some(not_paypal()), |url| recall(&url))
         {

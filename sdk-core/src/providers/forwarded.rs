@@ -1,6 +1,6 @@
 //! Deliveries that webhooks.cc itself forwards, signed with the destination's secret.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::LazyLock};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, value::RawValue};
@@ -63,8 +63,11 @@ impl Forwarded {
     }
 
     /// Every header that the four forwarding verifiers read, in lower case.
-    pub fn headers_read() -> Vec<&'static str> {
-        [STANDARD_WEBHOOKS.headers_read(), RELAYED.headers_read(), vec![ENDPOINT, ATTEMPT]].concat()
+    pub fn headers_read() -> &'static [&'static str] {
+        static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+            [STANDARD_WEBHOOKS.headers_read(), RELAYED.headers_read(), vec![ENDPOINT, ATTEMPT]].concat()
+        });
+        &NAMES
     }
 }
 

@@ -12,6 +12,7 @@ pub struct Provider {
     pub(super) scheme: Scheme,
     sample_file: &'static str,
     samples: OnceLock<Samples>,
+    headers_read: OnceLock<Vec<&'static str>>,
 }
 
 impl Provider {
@@ -21,7 +22,7 @@ impl Provider {
         scheme: Scheme,
         sample_file: &'static str,
     ) -> Self {
-        Self { id, name, scheme, sample_file, samples: OnceLock::new() }
+        Self { id, name, scheme, sample_file, samples: OnceLock::new(), headers_read: OnceLock::new() }
     }
 
     pub(super) fn samples(&self) -> &Samples {
@@ -81,8 +82,8 @@ impl Provider {
 
     /// Every header that verification may read, in lower case. A binding for which
     /// headers are costly to pass needs to pass only these.
-    pub fn headers_read(&self) -> Vec<&'static str> {
-        self.scheme.headers_read()
+    pub fn headers_read(&self) -> &[&'static str] {
+        self.headers_read.get_or_init(|| self.scheme.headers_read())
     }
 }
 

@@ -62,7 +62,7 @@ pub fn sign_again(request: &mut BuiltRequest, options: &SignOptions) -> Result<(
         }
     };
     let is_signature = |name: &&str| ![paypal::CERTIFICATE_URL, paypal::ALGORITHM].contains(name);
-    let stale: Vec<_> = provider.headers_read().into_iter().filter(is_signature).collect();
+    let stale: Vec<_> = provider.headers_read().iter().copied().filter(is_signature).collect();
     request.headers.retain(|name, _| !stale.iter().any(|old| old.eq_ignore_ascii_case(name)));
     request.headers.extend(signature.into_iter().map(|(name, value)| (name.to_owned(), value)));
     request.url = url;

@@ -2,8 +2,8 @@ use std::fmt;
 
 use bytes::Bytes;
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::{Deserialize, Deserializer, Serialize, de};
+use serde_json::{Value, value::RawValue};
 
 use crate::{Error, Result, Secret, StringMap, json};
 
@@ -19,7 +19,39 @@ pub enum Body {
     #[serde(with = "super::response::base64_bytes")]
     Bytes(Bytes),
     /// A value, sent as JSON; or as a form, by the providers that send forms.
+    #[serde(deserialize_with = "exact_json")]
     Json(Value),
+}
+
+impl Body {
+    /// Reads JSON text as a value, refusing an integer that would lose digits.
+    pub fn parse_json(text: &str) -> Result<Self> {
+        parse_exactly(text).map(Self::Json)
+    }
+}
+
+fn exact_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
+    parse_exactly(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(de::Error::custom)
+}
+
+fn parse_exactly(text: &str) -> Result<Value> {
+    /// Beyond 64 bits an integer is read as a float, and then no longer appears in its source.
+    fn is_rounded(value: &Value, text: &str) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(|item| is_rounded(item, text)),
+            Value::Object(members) => members.values().any(|member| is_rounded(member, text)),
+            Value::Number(number) if number.is_f64() => number.as_f64().is_some_and(|float| {
+                let spellings = || [json::number_text(float), number.to_string()];
+                float.abs() >= 2f64.powi(63) && !spellings().iter().any(|one| text.contains(one))
+            }),
+            _ => false,
+        }
+    }
+    let value = json::parse(text).filter(|value| !is_rounded(value, text));
+    value.ok_or_else(|| {
+        refuse("invalid_body", "The body is not JSON of at most 127 levels whose integers fit 64 bits")
+            .with_hint("Pass it as text, which is sent unchanged")
+    })
 }
 
 #[cfg(feature = "schema")]
@@ -78,6 +110,7 @@ pub struct SendOptions {
     /// The name of the event, where it should differ from the template's.
     pub event: Option<String>,
     /// The time to sign, in seconds since the epoch. The default is now.
+    #[serde(deserialize_with = "whole_seconds")]
     pub timestamp: Option<i64>,
     /// The message id, for providers that sign one. The default is random.
     pub message_id: Option<String>,
@@ -85,6 +118,11 @@ pub struct SendOptions {
     pub private_key: Option<Secret>,
     /// Fields to change in the sample, by path, such as `data.object.amount`.
     pub overrides: IndexMap<String, Value>,
+}
+
+/// `time.time()` and `Date.now() / 1000` have fractions.
+fn whole_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
+    Ok(Option::<f64>::deserialize(deserializer)?.map(|seconds| seconds as i64))
 }
 
 impl SendOptions {

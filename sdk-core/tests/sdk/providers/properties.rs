@@ -67,7 +67,7 @@ fn tampered(provider: &str, request: &BuiltRequest) -> Vec<BuiltRequest> {
     let is_signed = |name: &&str| {
         *name != "paypal-cert-url" && !(provider == "clerk" && name.starts_with("svix"))
     };
-    for name in row.headers_read().into_iter().filter(is_signed) {
+    for name in row.headers_read().iter().copied().filter(is_signed) {
         let Some(value) = request.headers.get(name) else { continue };
         // PayPal's and SendGrid's base64 has spare bits in its last digit, which decoding ignores.
         let spare = if value.len() > 90 { 3 } else { 0 };

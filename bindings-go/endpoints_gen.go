@@ -39,6 +39,17 @@ func (s *EndpointsService) PreviewResponse(ctx context.Context, slug string, opt
 	return native.Call[*ResponsePreview](ctx, "WebhooksCC.endpoints.previewResponse", s.handle, slug, opts)
 }
 
+// Send sends a webhook to one of the account's endpoints, signed if a provider is named.
+func (s *EndpointsService) Send(ctx context.Context, slug string, opts SendOptions) (*Response, error) {
+	return native.Call[*Response](ctx, "WebhooksCC.endpoints.send", s.handle, slug, opts)
+}
+
+// SendTemplate sends a provider's signed sample, or the given body, to one of the account's
+// endpoints.
+func (s *EndpointsService) SendTemplate(ctx context.Context, slug string, opts SendOptions) (*Response, error) {
+	return native.Call[*Response](ctx, "WebhooksCC.endpoints.sendTemplate", s.handle, slug, opts)
+}
+
 // Discard deletes an endpoint unless it is gone already.
 func (s *EndpointsService) Discard(ctx context.Context, slug string) error {
 	return native.Err(native.Call[native.Nothing](ctx, "WebhooksCC.endpoints.discard", s.handle, slug))

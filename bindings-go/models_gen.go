@@ -65,6 +65,18 @@ func (a AnonymousRegistration) Format(out fmt.State, _ rune) { fmt.Fprint(out, w
 // LogValue hides the secret fields from log/slog.
 func (a AnonymousRegistration) LogValue() slog.Value { return slog.StringValue(wire.Redacted(a)) }
 
+// BuiltRequest is a request that is ready to send.
+type BuiltRequest struct {
+	// The HTTP method, in upper case.
+	Method string `json:"method"`
+	// The URL, exactly as it was given.
+	URL string `json:"url"`
+	// The headers.
+	Headers map[string]string `json:"headers"`
+	// The body: text, unless it was given as bytes and no provider signed it.
+	Body any `json:"body,omitzero" wire:"body"`
+}
+
 // Calls says how often the API was called, whatever it answered. Captures are not counted.
 type Calls struct {
 	// By method and route, such as GET /api/endpoints/{slug}, with calls that met a fault.
@@ -138,6 +150,29 @@ func (c ConnectedAgent) MarshalJSON() ([]byte, error) { return wire.Marshal(c) }
 
 // UnmarshalJSON reads the shape that the service uses.
 func (c *ConnectedAgent) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, c) }
+
+// DetectedVia is the part of a request that gave its provider away.
+type DetectedVia = string
+
+// The values of [DetectedVia].
+const (
+	// A header.
+	DetectedViaHeader = "header"
+	// The shape of the body.
+	DetectedViaBody = "body"
+)
+
+// DetectedWebhook is the provider and event that a request looks like.
+type DetectedWebhook struct {
+	// The provider's id.
+	Provider string `json:"provider"`
+	// The provider's name for the event, if the request gives one.
+	Event string `json:"event,omitzero"`
+	// Where the evidence is.
+	Via DetectedVia `json:"via"`
+	// The header, or the path in the body, that matched.
+	MatchedOn string `json:"matchedOn"`
+}
 
 // DropPoint says when a fault closes the connection.
 type DropPoint = string
@@ -405,6 +440,18 @@ func (p PreviewedResponse) MarshalJSON() ([]byte, error) { return wire.Marshal(p
 // UnmarshalJSON reads the shape that the service uses.
 func (p *PreviewedResponse) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, p) }
 
+// RelayedRequestInfo says what webhooks.cc adds to a request that it forwards as received.
+type RelayedRequestInfo struct {
+	// The capture's id. Retries repeat it, so it tells a duplicate from a new request.
+	RequestID string `json:"requestId"`
+	// When the request was captured, in ISO 8601.
+	ReceivedAt string `json:"receivedAt"`
+	// The endpoint's slug. It is not signed.
+	Endpoint string `json:"endpoint,omitzero"`
+	// Which try this is, from 1. It is not signed.
+	Attempt int `json:"attempt,omitzero"`
+}
+
 // Request is one captured webhook or email.
 type Request struct {
 	// The capture's id.
@@ -665,6 +712,22 @@ type TeamShare struct {
 	TeamID string `json:"teamId"`
 	// The team's name.
 	TeamName string `json:"teamName"`
+}
+
+// TemplateProviderInfo says what can be built for one provider.
+type TemplateProviderInfo struct {
+	// The provider's id.
+	Provider string `json:"provider"`
+	// The names of its sample payloads.
+	Templates []string `json:"templates"`
+	// The one that is used when none is named.
+	DefaultTemplate string `json:"defaultTemplate,omitzero"`
+	// Whether building a request needs a secret.
+	SecretRequired bool `json:"secretRequired"`
+	// The header that a request built with a secret is signed in, if there is one.
+	SignatureHeader string `json:"signatureHeader,omitzero"`
+	// The algorithm of that signature, such as hmac-sha256.
+	SignatureAlgorithm string `json:"signatureAlgorithm,omitzero"`
 }
 
 // TokenRequest says what the client needs from get_access_token.

@@ -222,6 +222,13 @@ type PreviewResponseOptions struct {
 	ResponseRules Field[[]ResponseRule] `json:"responseRules,omitzero"`
 }
 
+// ReplayOptions says how to replay a capture.
+type ReplayOptions struct {
+	// Sign it again, for the target URL and the present time. By default it keeps its old
+	// signature, which a handler may find too old.
+	Sign *SignOptions `json:"sign,omitzero"`
+}
+
 // RetryOptions says when to repeat a failed call. Calls that are not idempotent are repeated
 // only after a 429.
 type RetryOptions struct {
@@ -262,6 +269,56 @@ type SearchOptions struct {
 	// The order of arrival. Default: newest first.
 	Order SortOrder `json:"order,omitzero"`
 }
+
+// SendOptions says what to send, and as which provider.
+type SendOptions struct {
+	// The HTTP method. The default is POST.
+	Method string `json:"method,omitzero"`
+	// Headers to add. They replace built ones of the same name, and do not affect the signature.
+	Headers map[string]string `json:"headers,omitzero"`
+	// The body. With a provider, the default is the template's sample payload.
+	Body any `json:"body,omitzero" wire:"body"`
+	// The id of the provider to imitate, such as stripe.
+	Provider string `json:"provider,omitzero"`
+	// The secret to sign with; for PayPal, the webhook id.
+	Secret string `json:"secret,omitzero" wire:"secret"`
+	// Which of the provider's samples to start from. The default is its first.
+	Template string `json:"template,omitzero"`
+	// The name of the event, where it should differ from the template's.
+	Event string `json:"event,omitzero"`
+	// The time to sign, in seconds since the epoch. The default is now.
+	Timestamp time.Time `json:"timestamp,omitzero" wire:"seconds"`
+	// The message id, for providers that sign one. The default is random.
+	MessageID string `json:"messageId,omitzero"`
+	// A test private key, with which Discord, SendGrid and PayPal requests are really signed.
+	PrivateKey string `json:"privateKey,omitzero" wire:"secret"`
+	// Fields to change in the sample, by path, such as data.object.amount.
+	Overrides map[string]any `json:"overrides,omitzero"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (s SendOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(s)) }
+
+// LogValue hides the secret fields from log/slog.
+func (s SendOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(s)) }
+
+// SignOptions says how to sign a request again.
+type SignOptions struct {
+	// The provider's id. The default is the one that the request looks like.
+	Provider string `json:"provider,omitzero"`
+	// The secret that the receiving handler verifies with; for PayPal, the webhook id.
+	Secret string `json:"secret,omitzero" wire:"secret"`
+	// A test private key, for Discord, SendGrid and PayPal.
+	PrivateKey string `json:"privateKey,omitzero" wire:"secret"`
+	// The time to sign, in seconds since the epoch. The default is now.
+	Timestamp int `json:"timestamp,omitzero"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (s SignOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(s)) }
+
+// LogValue hides the secret fields from log/slog.
+func (s SignOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(s)) }
 
 // SubscribeOptions says where a subscription starts and how it holds on.
 type SubscribeOptions struct {

@@ -58,3 +58,8 @@ func (s *RequestsService) WaitForAll(ctx context.Context, slug string, count int
 func (s *RequestsService) Watch(ctx context.Context, slug string, opts WatchOptions) (*Watch, error) {
 	return asWatch(native.Call[*native.Handle](ctx, "WebhooksCC.requests.watch", s.handle, slug, opts))
 }
+
+// Replay sends a capture's method, headers and exact bytes to a URL, which is used as given.
+func (s *RequestsService) Replay(ctx context.Context, requestID, targetURL string, opts ReplayOptions) (*Response, error) {
+	return native.Call[*Response](ctx, "WebhooksCC.requests.replay", s.handle, requestID, targetURL, opts)
+}

@@ -1,6 +1,7 @@
 //! The native library of `@webhooks-cc/sdk`. `src/bridge/native.ts` declares what it exports.
 
 mod call;
+mod verify;
 
 use napi_derive::napi;
 use webhooks_cc::{Error, Host, Timestamp};

@@ -1,6 +1,8 @@
 // The official SDK's names for types, where they are narrower than ours or named differently.
 
+import type { TEMPLATE_PROVIDERS } from "./generated/templates.js";
 import type {
+  BuiltRequest,
   ClaimAttempt,
   ClaimPoll,
   ClaimStatus,
@@ -9,6 +11,7 @@ import type {
   PageOptions,
   Request,
   SearchOptions,
+  SendOptions,
   WaitOptions,
 } from "./generated/types.js";
 
@@ -57,3 +60,15 @@ export type SDKDescription = { version: string } & Record<
 
 /** The link and code that `sandbox.claim` returns. */
 export type SandboxClaimAttempt = ClaimAttempt;
+
+/** The id of a provider whose requests can be built. */
+export type TemplateProvider = (typeof TEMPLATE_PROVIDERS)[number];
+
+/** The options of `sendTo` and `buildRequest`. */
+export type SendToOptions = SendOptions;
+
+/** The options of `endpoints.sendTemplate`. */
+export type SendTemplateOptions = SendOptions & { provider: TemplateProvider };
+
+/** A built request, typed for `fetch`. Bytes that no provider signed stay a `Buffer`. */
+export type FetchableRequest = Omit<BuiltRequest, "body"> & { body?: string };

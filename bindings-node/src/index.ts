@@ -3,6 +3,7 @@
 export * from "./errors.js";
 export * from "./generated/index.js";
 export { type SSEFrame, parseSSE } from "./sse.js";
+export * from "./verify/index.js";
 export { matchAll, matchAny } from "./values/matcher.js";
 
 export type * from "./aliases.js";

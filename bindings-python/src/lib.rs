@@ -2,11 +2,13 @@
 //!
 //! No runtime thread holds a Python object or enters the interpreter.
 
+mod build;
 mod call;
 mod decode;
 mod encode;
 mod mailbox;
 mod model;
+mod verify;
 
 use pyo3::prelude::*;
 use webhooks_cc_bridge::Error;
@@ -25,10 +27,12 @@ fn raise(py: Python<'_>, error: &Error) -> PyErr {
 mod _native {
     #[pymodule_export]
     use crate::{
+        build::build,
         call::{Call, Handle, Question, run},
         encode::dumps,
         mailbox::Mailbox,
         model::{Field, Json},
+        verify::{Keys, check, forwarded, paypal_message, verify},
     };
 
     #[pymodule_init]

@@ -385,6 +385,77 @@ pub extern "C" fn whk_client_requests_subscribe(
     })
 }
 
+/// Sends a webhook to any URL, signed if a provider is named. It is sent once, with no API
+/// key, and follows no redirect. No status is an error.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_send_to(
+    client: Option<&whk_client>,
+    url: Text,
+    options: Option<&whk_send_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_response>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(url.required("url")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.sendTo", cancel)
+    })
+}
+
+/// Sends a webhook to one of the account's endpoints, signed if a provider is named.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_endpoints_send(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_send_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_response>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.endpoints.send", cancel)
+    })
+}
+
+/// Sends a provider's signed sample, or the given body, to one of the account's endpoints.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_endpoints_send_template(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_send_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_response>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.endpoints.sendTemplate", cancel)
+    })
+}
+
+/// Sends a capture's method, headers and exact bytes to a URL, which is used as given.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_requests_replay(
+    client: Option<&whk_client>,
+    request_id: Text,
+    target_url: Text,
+    options: Option<&whk_replay_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_response>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(request_id.required("request_id")?);
+        call.push(target_url.required("target_url")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.requests.replay", cancel)
+    })
+}
+
 /// Lists the teams that the account owns or belongs to. The result is JSON.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_client_teams_list(

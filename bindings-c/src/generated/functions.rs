@@ -2,6 +2,45 @@
 
 use crate::prelude::*;
 
+/// Builds a request, signed if a provider is named, without sending it. It needs no client. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_build_request(
+    url: Text,
+    options: Option<&whk_send_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(url.required("url")?);
+        call.options(options)?;
+        call.run("templates.buildRequest")
+    })
+}
+
+/// Tells which provider and event a request looks like. Anyone can imitate that, so verify
+/// the signature before trusting it. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detect_webhook_info(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("detect.detectWebhookInfo")
+    })
+}
+
+/// Gives the id of the provider that a request looks like.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detect_webhook_provider(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("detect.detectWebhookProvider")
+    })
+}
+
 /// Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 /// deletes the endpoint.
 #[unsafe(no_mangle)]

@@ -874,3 +874,41 @@ pub extern "C" fn whk_email_extracts_json(extracts: Option<&whk_email_extracts>)
 pub extern "C" fn whk_email_extracts_free(extracts: Option<Box<whk_email_extracts>>) {
     drop(extracts);
 }
+
+views!(whk_signature_check: false);
+
+/// Whether the request is genuine and fresh.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_valid(check: Option<&whk_signature_check>) -> bool {
+    node(check).member("valid").flag()
+}
+
+/// Why it is not.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_reason(check: Option<&whk_signature_check>) -> Text {
+    node(check).member("reason").text()
+}
+
+/// The same in words, with what to look at next.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_message(check: Option<&whk_signature_check>) -> Text {
+    node(check).member("message").text()
+}
+
+/// The signature's age when it is too old, or below zero when it is too new.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_age_seconds(check: Option<&whk_signature_check>) -> f64 {
+    node(check).member("ageSeconds").number()
+}
+
+/// The whole `whk_signature_check`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_json(check: Option<&whk_signature_check>) -> Text {
+    node(check).json()
+}
+
+/// Frees a `whk_signature_check` that came through `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_signature_check_free(check: Option<Box<whk_signature_check>>) {
+    drop(check);
+}

@@ -518,6 +518,78 @@ impl Options for whk_subscribe_options {
     }
 }
 
+/// What to send, and as which provider.
+#[repr(C)]
+pub struct whk_send_options {
+    /// The HTTP method. The default is POST.
+    method: Text,
+    /// Headers to add. They replace built ones of the same name, and do not affect the signature. Names and values in turn, and then NULL.
+    headers: Array<Text>,
+    /// The body. With a provider, the default is the template's sample payload.
+    body: whk_bytes,
+    /// The id of the provider to imitate, such as `stripe`.
+    provider: Text,
+    /// The secret to sign with; for PayPal, the webhook id.
+    secret: Text,
+    /// Which of the provider's samples to start from. The default is its first.
+    template_name: Text,
+    /// The name of the event, where it should differ from the template's.
+    event: Text,
+    /// The time to sign, in seconds since the epoch. The default is now.
+    timestamp: i64,
+    /// The message id, for providers that sign one. The default is random.
+    message_id: Text,
+    /// A test private key, with which Discord, SendGrid and PayPal requests are really signed.
+    private_key: Text,
+    /// A JSON object of options, which may also have `overrides`.
+    more_json: Text,
+}
+
+impl Options for whk_send_options {
+    const KEYS: &[&str] = &[
+        "method",
+        "headers",
+        "body",
+        "provider",
+        "secret",
+        "template",
+        "event",
+        "timestamp",
+        "messageId",
+        "privateKey",
+        "overrides",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("method", &self.method)?;
+        fields.pairs("headers", &self.headers)?;
+        fields.body("body", &self.body)?;
+        fields.text("provider", &self.provider)?;
+        fields.text("secret", &self.secret)?;
+        fields.text("template", &self.template_name)?;
+        fields.text("event", &self.event)?;
+        fields.number("timestamp", &self.timestamp)?;
+        fields.text("messageId", &self.message_id)?;
+        fields.text("privateKey", &self.private_key)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// How to replay a capture.
+#[repr(C)]
+pub struct whk_replay_options {
+    /// A JSON object of options, which may also have `sign`.
+    more_json: Text,
+}
+
+impl Options for whk_replay_options {
+    const KEYS: &[&str] = &["sign"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
 /// The endpoint to make for an action, and what to wait for on it.
 #[repr(C)]
 pub struct whk_capture_options {

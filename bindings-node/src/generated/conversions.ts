@@ -10,6 +10,7 @@ import {
   writeMoment,
 } from "../bridge/values.js";
 import { adjustAgentOptions } from "../values/agent-options.js";
+import { readBody, writeBody } from "../values/body.js";
 import { adjustClaimPoll } from "../values/claim-poll.js";
 import { adjustClientOptions } from "../values/client-options.js";
 import { readError } from "../values/error.js";
@@ -53,6 +54,10 @@ export function writeEndpoint(value: never): unknown {
     mockResponse: writeMockResponse,
     responseRules: each(writeResponseRule),
   });
+}
+
+export function readBuiltRequest(value: never): unknown {
+  return withFields(value, { body: readBody });
 }
 
 export function readServiceAuthRegistration(value: never): unknown {
@@ -150,6 +155,14 @@ export function writeSubscribeOptions(value: never): unknown {
     onReconnect: writeFunction({ write: ignore }),
     calledAt: writeMoment,
   });
+}
+
+export function writeSendOptions(value: never): unknown {
+  return withFields(value, { headers: writeMap, body: writeBody, overrides: writeMap });
+}
+
+export function writeVerifyOptions(value: never): unknown {
+  return withFields(value, { now: writeMoment });
 }
 
 export function writeCaptureOptions(value: never): unknown {

@@ -3,6 +3,8 @@
 export * from "./client.js";
 export * from "./sandbox.js";
 export * from "./credentials.js";
+export * from "./templates.js";
+export * from "./detect.js";
 export * from "./agent.js";
 export * from "./durations.js";
 export type * from "./types.js";

@@ -2,6 +2,7 @@
 
 import type { CallOptions } from "../bridge/call.js";
 import type { AgentOptionsExtras } from "../values/agent-options.js";
+import type { Body } from "../values/body.js";
 import type { ClaimPollExtras } from "../values/claim-poll.js";
 import type { ClientOptionsExtras } from "../values/client-options.js";
 import type { Error } from "../values/error.js";
@@ -457,6 +458,85 @@ export interface NearMiss {
   /** The condition that it failed. */
   reason: string;
 }
+
+/** A request that is ready to send. */
+export interface BuiltRequest {
+  /** The HTTP method, in upper case. */
+  method: string;
+  /** The URL, exactly as it was given. */
+  url: string;
+  /** The headers. */
+  headers: Record<string, string>;
+  /** The body: text, unless it was given as bytes and no provider signed it. */
+  body?: Body;
+}
+
+/** What webhooks.cc adds to a request that it forwards as received. */
+export interface RelayedRequestInfo {
+  /** The capture's id. Retries repeat it, so it tells a duplicate from a new request. */
+  requestId: string;
+  /** When the request was captured, in ISO 8601. */
+  receivedAt: string;
+  /** The endpoint's slug. It is not signed. */
+  endpoint: string | null;
+  /** Which try this is, from 1. It is not signed. */
+  attempt: number | null;
+}
+
+/** The verdict on a signature. It never holds the secret or the expected signature. */
+export interface SignatureCheck {
+  /** Whether the request is genuine and fresh. */
+  valid: boolean;
+  /** Why it is not. */
+  reason: FailureReason | null;
+  /** The same in words, with what to look at next. */
+  message: string | null;
+  /** The signature's age when it is too old, or below zero when it is too new. */
+  ageSeconds: number | null;
+}
+
+/** The ways in which a request can fail verification. */
+export type FailureReason =
+  | "missing_header"
+  | "malformed_header"
+  | "malformed_body"
+  | "mismatch"
+  | "invalid_timestamp"
+  | "too_old"
+  | "too_new"
+  | "invalid_key"
+  | "untrusted_certificate";
+
+/** What can be built for one provider. */
+export interface TemplateProviderInfo {
+  /** The provider's id. */
+  provider: string;
+  /** The names of its sample payloads. */
+  templates: string[];
+  /** The one that is used when none is named. */
+  defaultTemplate: string | null;
+  /** Whether building a request needs a secret. */
+  secretRequired: boolean;
+  /** The header that a request built with a secret is signed in, if there is one. */
+  signatureHeader: string | null;
+  /** The algorithm of that signature, such as `hmac-sha256`. */
+  signatureAlgorithm: string | null;
+}
+
+/** The provider and event that a request looks like. */
+export interface DetectedWebhook {
+  /** The provider's id. */
+  provider: string;
+  /** The provider's name for the event, if the request gives one. */
+  event: string | null;
+  /** Where the evidence is. */
+  via: DetectedVia;
+  /** The header, or the path in the body, that matched. */
+  matchedOn: string;
+}
+
+/** The part of a request that gave its provider away. */
+export type DetectedVia = "header" | "body";
 
 /** A group of accounts that share endpoints and a quota. */
 export interface Team {
@@ -949,6 +1029,78 @@ export interface SubscribeOptions extends CallOptions, SubscribeOptionsExtras {
   idleTimeout?: number | string;
   /** Gets the number of each attempt to reconnect. */
   onReconnect?: (value: number) => unknown;
+}
+
+/** What to send, and as which provider. */
+export interface SendOptions {
+  /** The HTTP method. The default is POST. */
+  method?: string;
+  /** Headers to add. They replace built ones of the same name, and do not affect the signature. */
+  headers?: Record<string, string>;
+  /** The body. With a provider, the default is the template's sample payload. */
+  body?: Body;
+  /** The id of the provider to imitate, such as `stripe`. */
+  provider?: string;
+  /** The secret to sign with; for PayPal, the webhook id. */
+  secret?: string;
+  /** Which of the provider's samples to start from. The default is its first. */
+  template?: string;
+  /** The name of the event, where it should differ from the template's. */
+  event?: string;
+  /** The time to sign, in seconds since the epoch. The default is now. */
+  timestamp?: number;
+  /** The message id, for providers that sign one. The default is random. */
+  messageId?: string;
+  /** A test private key, with which Discord, SendGrid and PayPal requests are really signed. */
+  privateKey?: string;
+  /** Fields to change in the sample, by path, such as `data.object.amount`. */
+  overrides?: Record<string, unknown>;
+}
+
+/** How to replay a capture. */
+export interface ReplayOptions extends CallOptions {
+  /**
+   * Sign it again, for the target URL and the present time. By default it keeps its old
+   * signature, which a handler may find too old.
+   */
+  sign?: SignOptions;
+}
+
+/** How to sign a request again. */
+export interface SignOptions {
+  /** The provider's id. The default is the one that the request looks like. */
+  provider?: string;
+  /** The secret that the receiving handler verifies with; for PayPal, the webhook id. */
+  secret?: string;
+  /** A test private key, for Discord, SendGrid and PayPal. */
+  privateKey?: string;
+  /** The time to sign, in seconds since the epoch. The default is now. */
+  timestamp?: number;
+}
+
+/** How to verify a captured request. */
+export interface VerifyOptions extends CallOptions {
+  /**
+   * The provider's id, or `generic-hmac`. It is never guessed from the request, or the sender
+   * could choose the weakest scheme.
+   */
+  provider?: string;
+  /** The signing secret; for PayPal, the webhook id. */
+  secret?: string;
+  /** The public key, for Discord and SendGrid. */
+  publicKey?: string;
+  /** The header that holds the signature, for `generic-hmac`. */
+  signatureHeader?: string;
+  /** The URL that the provider called, for Twilio, Square and HubSpot. */
+  url?: string;
+  /** The moment from which age is measured. The default is when the request was captured. */
+  now?: number | Date;
+  /** How far a signed timestamp may be from that moment. The default is 300. */
+  toleranceSeconds?: number;
+  /** Accept a signature of any age. */
+  ignoreAge?: boolean;
+  /** PayPal's certificate or public key in PEM, to use instead of downloading it. */
+  certificate?: string;
 }
 
 /** The endpoint to make for an action, and what to wait for on it. */

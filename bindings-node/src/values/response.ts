@@ -4,11 +4,16 @@ export type Response = globalThis.Response;
 interface Answer {
   status: number;
   statusText: string;
+  url: string;
   headers: Record<string, string[]>;
   body: string;
 }
 
-export function readResponse({ status, statusText, headers, body }: Answer): Response {
+export function readResponse(answer: Answer): Response {
+  return Object.defineProperty(construct(answer), "url", { value: answer.url });
+}
+
+function construct({ status, statusText, headers, body }: Answer): Response {
   const pairs = Object.entries(headers).flatMap(([name, values]) =>
     // `Headers` holds bytes, one to a character.
     values.map((value): [string, string] => [name, Buffer.from(value).toString("latin1")]),

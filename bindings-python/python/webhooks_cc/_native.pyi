@@ -1,9 +1,25 @@
-from collections.abc import Callable
-from typing import Any, final
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, final
 
 from typing_extensions import Self
 
-__all__ = ["VERSION", "Call", "Field", "Handle", "Json", "Mailbox", "Question", "dumps", "run"]
+__all__ = [
+    "VERSION",
+    "Call",
+    "Field",
+    "Handle",
+    "Json",
+    "Keys",
+    "Mailbox",
+    "Question",
+    "build",
+    "check",
+    "dumps",
+    "forwarded",
+    "paypal_message",
+    "run",
+    "verify",
+]
 
 VERSION: str
 
@@ -60,3 +76,31 @@ class Call:
 
 def run(path: str, handles: list[Handle], json: bytes) -> Json | Handle: ...
 def dumps(value: object, convert: Callable[[Any], object]) -> bytes: ...
+
+_Model = TypeVar("_Model")
+
+@final
+class Keys:
+    def __new__(cls, provider: str, keys: Sequence[object], tolerance: float | None) -> Self: ...
+    def verify(self, request: tuple[object, ...]) -> bool: ...
+    def check(self, request: tuple[object, ...]) -> Json: ...
+
+def verify(
+    provider: str, secret: object, public_key: object, request: tuple[object, ...]
+) -> bool: ...
+def check(
+    provider: str, secret: object, public_key: object, request: tuple[object, ...]
+) -> Json: ...
+def forwarded(kind: str, secret: object, request: tuple[object, ...]) -> str: ...
+def paypal_message(body: object, id: str, time: str, webhook_id: str) -> str: ...
+def build(
+    model: type[_Model],
+    url: str,
+    checks_url: bool,
+    names: tuple[str | None, ...],
+    timestamp: float | None,
+    body: object,
+    headers: object,
+    overrides: object,
+    to_wire: Callable[[Any], object],
+) -> _Model: ...

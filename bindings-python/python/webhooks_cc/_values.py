@@ -116,3 +116,7 @@ def from_base64(text: str) -> bytes:
     from binascii import a2b_base64
 
     return a2b_base64(text)
+
+
+def to_tuple(items: list[Any]) -> tuple[Any, ...]:
+    return tuple(items)

@@ -149,6 +149,14 @@ class InvalidInputError(_Error, ValueError):
     """An argument was refused before anything was sent, or there is no credential to use."""
 
 
+class _ParsedBodyError(InvalidInputError, TypeError):
+    """A signature was to be checked against a body that is no longer its bytes."""
+
+
+class _CertificateError(NetworkError, RuntimeError):
+    """PayPal's certificate could not be fetched."""
+
+
 class PowError(_Error, ValueError):
     """A proof-of-work challenge is unacceptable."""
 
@@ -175,6 +183,12 @@ _CLASS_OF_KIND: dict[str, type[_Error]] = {
     "verification": WebhookVerificationError,
 }
 
+_CLASS_OF_CODE: dict[str, type[_Error]] = {
+    "certificate_unavailable": _CertificateError,
+    "no_claim": _NoClaimError,
+    "parsed_body": _ParsedBodyError,
+}
+
 
 def _rebuild(cls: type[_Error], args: tuple[object, ...], attributes: dict[str, Any]) -> _Error:
     error = cls.__new__(cls)
@@ -186,8 +200,7 @@ def _rebuild(cls: type[_Error], args: tuple[object, ...], attributes: dict[str, 
 def _from_record(record: dict[str, Any]) -> _Error:
     """The exception for the core's error record. The native module calls this."""
     cls = _CLASS_OF_KIND.get(record["kind"], WebhooksCCError)
-    if record["code"] == "no_claim":
-        cls = _NoClaimError
+    cls = _CLASS_OF_CODE.get(record["code"], cls)
     message = " — ".join(filter(None, (record["message"], record["hint"])))
     pause = record["retryAfterMs"]
     attributes = {

@@ -3,9 +3,17 @@
 
 from __future__ import annotations
 
-from webhooks_cc._handwritten.models import EmailAddressMixin, EndpointMixin, RequestMixin
+from webhooks_cc._handwritten.models import (
+    BuiltRequestMixin,
+    EmailAddressMixin,
+    EndpointMixin,
+    RequestMixin,
+    Response,
+    SignatureCheckMixin,
+)
 from webhooks_cc._model import Model, function, member, optional
-from webhooks_cc._values import from_iso_time
+from webhooks_cc._sending import from_body
+from webhooks_cc._values import from_iso_time, to_tuple
 from webhooks_cc.errors import _from_record
 
 TYPE_CHECKING = False
@@ -20,6 +28,20 @@ if TYPE_CHECKING:
     """How conditions combine."""
     RequestKind: TypeAlias = Literal["http", "email"]
     """How a capture arrived."""
+    FailureReason: TypeAlias = Literal[
+        "missing_header",
+        "malformed_header",
+        "malformed_body",
+        "mismatch",
+        "invalid_timestamp",
+        "too_old",
+        "too_new",
+        "invalid_key",
+        "untrusted_certificate",
+    ]
+    """The ways in which a request can fail verification."""
+    DetectedVia: TypeAlias = Literal["header", "body"]
+    """The part of a request that gave its provider away."""
     ClaimStatus: TypeAlias = Literal["pending", "slow_down", "expired", "denied", "claimed"]
     """Where a claim stands."""
     SlotName: TypeAlias = Literal["claimed", "sandbox"]
@@ -32,6 +54,8 @@ else:
     # Importing `typing` for `Literal` would take longer than the rest of the package.
     Logic = str
     RequestKind = str
+    FailureReason = str
+    DetectedVia = str
     ClaimStatus = str
     SlotName = str
     SortOrder = str
@@ -43,6 +67,7 @@ __all__ = [
     "AgentSlot",
     "AnonymousRegistration",
     "AssertedRegistration",
+    "BuiltRequest",
     "Calls",
     "Challenge",
     "ClaimAttempt",
@@ -51,6 +76,8 @@ __all__ = [
     "Claimed",
     "ClientHooks",
     "ConnectedAgent",
+    "DetectedVia",
+    "DetectedWebhook",
     "DropPoint",
     "EmailAddress",
     "EmailAttachment",
@@ -60,17 +87,20 @@ __all__ = [
     "Endpoint",
     "ErrorHookInfo",
     "ExtractedLink",
+    "FailureReason",
     "IdentityAssertionResult",
     "Logic",
     "NearMiss",
     "PreviewRequest",
     "PreviewRule",
     "PreviewedResponse",
+    "RelayedRequestInfo",
     "Request",
     "RequestHookInfo",
     "RequestKind",
     "RequestPage",
     "ResolvedSlot",
+    "Response",
     "ResponseHookInfo",
     "ResponsePreview",
     "RetryOptions",
@@ -79,6 +109,8 @@ __all__ = [
     "SandboxLimits",
     "SandboxOffer",
     "ServiceAuthRegistration",
+    "SignOptions",
+    "SignatureCheck",
     "SlotName",
     "SortOrder",
     "Team",
@@ -86,6 +118,7 @@ __all__ = [
     "TeamMember",
     "TeamMembers",
     "TeamShare",
+    "TemplateProviderInfo",
     "TokenRequest",
     "TrustedProvider",
     "UsageInfo",
@@ -518,6 +551,85 @@ class NearMiss(Model):
     """The condition that it failed."""
 
 
+class BuiltRequest(BuiltRequestMixin, Model):
+    """A request that is ready to send."""
+
+    __slots__ = ()
+
+    method: str = member("method", str)
+    """The HTTP method, in upper case."""
+    url: str = member("url", str)
+    """The URL, exactly as it was given."""
+    headers: dict[str, str] = member("headers", dict)
+    """The headers."""
+    body: str | bytes | None = optional("body", from_body)
+    """The body: text, unless it was given as bytes and no provider signed it."""
+
+
+class RelayedRequestInfo(Model):
+    """What webhooks.cc adds to a request that it forwards as received."""
+
+    __slots__ = ()
+
+    request_id: str = member("requestId", str)
+    """The capture's id. Retries repeat it, so it tells a duplicate from a new request."""
+    received_at: str = member("receivedAt", str)
+    """When the request was captured, in ISO 8601."""
+    endpoint: str | None = optional("endpoint", str)
+    """The endpoint's slug. It is not signed."""
+    attempt: int | None = optional("attempt", int)
+    """Which try this is, from 1. It is not signed."""
+
+
+class SignatureCheck(SignatureCheckMixin, Model):
+    """The verdict on a signature. It never holds the secret or the expected signature."""
+
+    __slots__ = ()
+
+    valid: bool = member("valid", bool)
+    """Whether the request is genuine and fresh."""
+    reason: FailureReason | None = optional("reason", str)
+    """Why it is not."""
+    message: str | None = optional("message", str)
+    """The same in words, with what to look at next."""
+    age_seconds: float | None = optional("ageSeconds", float)
+    """The signature's age when it is too old, or below zero when it is too new."""
+
+
+class TemplateProviderInfo(Model):
+    """What can be built for one provider."""
+
+    __slots__ = ()
+
+    provider: str = member("provider", str)
+    """The provider's id."""
+    templates: tuple[str, ...] = member("templates", to_tuple)
+    """The names of its sample payloads."""
+    default_template: str | None = optional("defaultTemplate", str)
+    """The one that is used when none is named."""
+    secret_required: bool = member("secretRequired", bool)
+    """Whether building a request needs a secret."""
+    signature_header: str | None = optional("signatureHeader", str)
+    """The header that a request built with a secret is signed in, if there is one."""
+    signature_algorithm: str | None = optional("signatureAlgorithm", str)
+    """The algorithm of that signature, such as `hmac-sha256`."""
+
+
+class DetectedWebhook(Model):
+    """The provider and event that a request looks like."""
+
+    __slots__ = ()
+
+    provider: str = member("provider", str)
+    """The provider's id."""
+    event: str | None = optional("event", str)
+    """The provider's name for the event, if the request gives one."""
+    via: DetectedVia = member("via", str)
+    """Where the evidence is."""
+    matched_on: str = member("matchedOn", str)
+    """The header, or the path in the body, that matched."""
+
+
 class Team(Model):
     """A group of accounts that share endpoints and a quota."""
 
@@ -870,6 +982,21 @@ class ClientHooks(Model):
     """Runs after an attempt that succeeded."""
     on_error: Callable[[ErrorHookInfo], object] | None = function("onError", ErrorHookInfo)
     """Runs after an attempt that failed."""
+
+
+class SignOptions(Model):
+    """How to sign a request again."""
+
+    __slots__ = ()
+
+    provider: str | None = optional("provider", str)
+    """The provider's id. The default is the one that the request looks like."""
+    secret: str | None = optional("secret", str, secret=True)
+    """The secret that the receiving handler verifies with; for PayPal, the webhook id."""
+    private_key: str | None = optional("privateKey", str, secret=True)
+    """A test private key, for Discord, SendGrid and PayPal."""
+    timestamp: int | None = optional("timestamp", int)
+    """The time to sign, in seconds since the epoch. The default is now."""
 
 
 class TrustedProvider(Model):

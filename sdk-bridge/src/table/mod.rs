@@ -10,8 +10,10 @@ mod endpoints;
 mod events;
 mod identity;
 mod local;
+mod providers;
 mod requests;
 mod sandbox;
+mod send;
 mod teams;
 mod testing;
 mod waits;
@@ -26,6 +28,8 @@ pub(crate) const AREAS: &[Area] = &[
     endpoints::AREA,
     requests::AREA,
     waits::AREA,
+    send::AREA,
+    providers::AREA,
     teams::AREA,
     testing::AREA,
     agent::AREA,

@@ -58,6 +58,26 @@ impl Forwarded {
         }
     }
 
+    /// Any of the four verifiers by name, for a binding: `email`, `request`, `json` or `relayed`.
+    /// The last gives the JSON of a [`RelayedRequestInfo`].
+    pub fn verify_named<'a>(
+        name: &str,
+        secret: &str,
+        webhook: &Webhook<'a>,
+    ) -> Result<Cow<'a, str>> {
+        match name {
+            "email" => Self::Email.verify(secret, webhook),
+            "request" => Self::Request.verify(secret, webhook),
+            "json" => Self::Json.verify(secret, webhook),
+            "relayed" => {
+                Ok(serde_json::json!(verify_relayed_request(secret, webhook)?).to_string().into())
+            }
+            _ => {
+                Err(refuse("unknown_kind", "A delivery's kind is email, request, json or relayed"))
+            }
+        }
+    }
+
     fn parse(self, secret: &str, webhook: &Webhook) -> Result<Value> {
         json::parse(&self.verify(secret, webhook)?).ok_or_else(|| invalid_payload("JSON"))
     }
@@ -65,7 +85,8 @@ impl Forwarded {
     /// Every header that the four forwarding verifiers read, in lower case.
     pub fn headers_read() -> &'static [&'static str] {
         static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
-            [STANDARD_WEBHOOKS.headers_read(), RELAYED.headers_read(), vec![ENDPOINT, ATTEMPT]].concat()
+            [STANDARD_WEBHOOKS.headers_read(), RELAYED.headers_read(), vec![ENDPOINT, ATTEMPT]]
+                .concat()
         });
         &NAMES
     }

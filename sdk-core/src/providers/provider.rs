@@ -22,7 +22,14 @@ impl Provider {
         scheme: Scheme,
         sample_file: &'static str,
     ) -> Self {
-        Self { id, name, scheme, sample_file, samples: OnceLock::new(), headers_read: OnceLock::new() }
+        Self {
+            id,
+            name,
+            scheme,
+            sample_file,
+            samples: OnceLock::new(),
+            headers_read: OnceLock::new(),
+        }
     }
 
     pub(super) fn samples(&self) -> &Samples {

@@ -23,7 +23,7 @@ pub enum Payload<'a> {
 
 impl<'a> Payload<'a> {
     /// The exact bytes. Parsing loses them, so a parsed body is the caller's mistake.
-    pub(super) fn bytes(self) -> Result<&'a [u8]> {
+    pub fn bytes(self) -> Result<&'a [u8]> {
         match self {
             Self::Bytes(bytes) => Ok(bytes),
             Self::Text(text) => Ok(text.as_bytes()),

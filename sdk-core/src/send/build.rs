@@ -49,8 +49,11 @@ fn parse_exactly(text: &str) -> Result<Value> {
     }
     let value = json::parse(text).filter(|value| !is_rounded(value, text));
     value.ok_or_else(|| {
-        refuse("invalid_body", "The body is not JSON of at most 127 levels whose integers fit 64 bits")
-            .with_hint("Pass it as text, which is sent unchanged")
+        refuse(
+            "invalid_body",
+            "The body is not JSON of at most 127 levels whose integers fit 64 bits",
+        )
+        .with_hint("Pass it as text, which is sent unchanged")
     })
 }
 
@@ -129,6 +132,11 @@ impl SendOptions {
     /// A plain POST of `body`.
     pub fn body(body: impl Into<Body>) -> Self {
         Self { body: Some(body.into()), ..Self::default() }
+    }
+
+    /// Whether the built body is bytes rather than text, for languages that tell them apart.
+    pub fn is_binary(&self) -> bool {
+        self.provider.is_none() && matches!(self.body, Some(Body::Bytes(_)))
     }
 
     /// The default sample of `provider`, signed with `secret`.

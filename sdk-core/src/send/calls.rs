@@ -60,6 +60,7 @@ impl BuiltRequest {
             Ok(Response {
                 status: answer.status().as_u16(),
                 status_text: answer.status().canonical_reason().unwrap_or_default().to_owned(),
+                url: answer.url().to_string(),
                 headers,
                 body,
                 truncated,

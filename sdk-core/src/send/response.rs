@@ -1,4 +1,4 @@
-use std::{borrow::Cow, time::Duration};
+use std::{borrow::Cow, fmt, time::Duration};
 
 use bytes::Bytes;
 use indexmap::IndexMap;
@@ -7,13 +7,15 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use crate::{Error, Result};
 
 /// What the receiver of a webhook answered.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Response {
     /// The HTTP status.
     pub status: u16,
     /// Its usual wording, such as `Not Found`.
     pub status_text: String,
+    /// The URL that was called.
+    pub url: String,
     /// Every value of each header, with names in lower case.
     pub headers: IndexMap<String, Vec<String>>,
     /// The first 10 MiB of the body.
@@ -35,6 +37,16 @@ impl schemars::JsonSchema for Response {
     fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
         let description = "What the receiver of a webhook answered.";
         schemars::json_schema!({ "description": description, "x-native": true })
+    }
+}
+
+/// Leaves out the URL, whose path is often a secret.
+impl fmt::Debug for Response {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Response")
+            .field("status", &self.status)
+            .field("body", &self.body)
+            .finish_non_exhaustive()
     }
 }
 

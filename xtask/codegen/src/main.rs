@@ -5,6 +5,7 @@ mod description;
 mod go;
 mod model;
 mod node;
+mod providers;
 mod python;
 mod render;
 

@@ -1,10 +1,16 @@
 from __future__ import annotations
 
-from webhooks_cc._values import from_base64
+from webhooks_cc._sending import Response
+from webhooks_cc._values import from_base64, given
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from datetime import datetime
     from typing import Any
+
+    from webhooks_cc.models import SignatureCheck
+
+__all__ = ["Response"]
 
 
 class RequestMixin:
@@ -37,8 +43,59 @@ class RequestMixin:
         is_email: bool = run("requests.isEmail", self)
         return is_email
 
+    def verify(
+        self: Any,
+        provider: str,
+        secret: str | None = None,
+        *,
+        public_key: str | None = None,
+        url: str | None = None,
+        signature_header: str | None = None,
+        certificate: str | None = None,
+        now: float | datetime | None = None,
+        tolerance_seconds: float | None = None,
+        ignore_age: bool = False,
+    ) -> SignatureCheck:
+        """Checks the signature as it stood when the request arrived. True only if it is valid.
+
+        The arguments are those of `verify_signature`. `signature_header` is for the provider
+        `generic-hmac`, and `certificate` is PayPal's, in PEM, to use instead of downloading it.
+        """
+        from webhooks_cc._bridge import call
+        from webhooks_cc.models import SignatureCheck
+
+        options: dict[str, object] = {
+            "provider": provider,
+            "secret": secret,
+            "publicKey": public_key,
+            "url": url,
+            "signatureHeader": signature_header,
+            "certificate": certificate,
+            "now": now,
+            "toleranceSeconds": tolerance_seconds,
+            "ignoreAge": ignore_age,
+        }
+        return call("verify.verifyCaptured", self, given(options), into=SignatureCheck)
+
     def _missing_id(self: Any) -> str:
         return str(self.raw.get("_id", ""))
+
+
+class SignatureCheckMixin:
+    __slots__ = ()
+
+    def __bool__(self: Any) -> bool:
+        return self.valid
+
+
+class BuiltRequestMixin:
+    __slots__ = ()
+
+    def __repr__(self: Any) -> str:
+        # GitLab and Telegram send the secret itself as a header.
+        return (
+            f"BuiltRequest(method={self.method!r}, url={self.url!r}, headers={list(self.headers)})"
+        )
 
 
 class EndpointMixin:

@@ -7,6 +7,7 @@ from time import time
 
 from webhooks_cc._bridge import Namespace, Object, cached_property
 from webhooks_cc._matching import to_builtin, to_predicate
+from webhooks_cc._sending import from_response, to_body
 from webhooks_cc._values import (
     UNSET,
     callback,
@@ -24,8 +25,10 @@ from webhooks_cc.models import (
     Request,
     RequestKind,
     RequestPage,
+    Response,
     ResponsePreview,
     RetryOptions,
+    SignOptions,
     SortOrder,
     Team,
     TeamInvite,
@@ -388,6 +391,55 @@ class AsyncWebhooksCC(Object):
         """Closes idle connections. A later call opens new ones."""
         run("WebhooksCC.close", self)
 
+    async def send_to(
+        self,
+        url: str,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+        provider: str | None = None,
+        secret: str | None = None,
+        template: str | None = None,
+        event: str | None = None,
+        timestamp: int | None = None,
+        message_id: str | None = None,
+        private_key: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Response:
+        """Sends a webhook to any URL, signed if a provider is named. It is sent once, with no
+        API key, and follows no redirect. No status is an error.
+
+        Args:
+            method: The HTTP method. The default is POST.
+            headers: Headers to add. They replace built ones of the same name, and do not
+                affect the signature.
+            body: The body. With a provider, the default is the template's sample payload.
+            provider: The id of the provider to imitate, such as `stripe`.
+            secret: The secret to sign with; for PayPal, the webhook id.
+            template: Which of the provider's samples to start from. The default is its first.
+            event: The name of the event, where it should differ from the template's.
+            timestamp: The time to sign, in seconds since the epoch. The default is now.
+            message_id: The message id, for providers that sign one. The default is random.
+            private_key: A test private key, with which Discord, SendGrid and PayPal requests
+                are really signed.
+            overrides: Fields to change in the sample, by path, such as `data.object.amount`.
+        """
+        options = {
+            "method": method,
+            "headers": headers,
+            "body": to_body(body),
+            "provider": provider,
+            "secret": secret,
+            "template": template,
+            "event": event,
+            "timestamp": timestamp,
+            "messageId": message_id,
+            "privateKey": private_key,
+            "overrides": overrides,
+        }
+        return await call("WebhooksCC.sendTo", self, url, given(options), into=from_response)
+
     @staticmethod
     async def with_identity_assertion(
         assertion: str,
@@ -591,6 +643,107 @@ class AsyncEndpoints(Namespace):
         }
         return await call(
             "WebhooksCC.endpoints.previewResponse", self, slug, given(options), into=ResponsePreview
+        )
+
+    async def send(
+        self,
+        slug: str,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+        provider: str | None = None,
+        secret: str | None = None,
+        template: str | None = None,
+        event: str | None = None,
+        timestamp: int | None = None,
+        message_id: str | None = None,
+        private_key: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Response:
+        """Sends a webhook to one of the account's endpoints, signed if a provider is named.
+
+        Args:
+            method: The HTTP method. The default is POST.
+            headers: Headers to add. They replace built ones of the same name, and do not
+                affect the signature.
+            body: The body. With a provider, the default is the template's sample payload.
+            provider: The id of the provider to imitate, such as `stripe`.
+            secret: The secret to sign with; for PayPal, the webhook id.
+            template: Which of the provider's samples to start from. The default is its first.
+            event: The name of the event, where it should differ from the template's.
+            timestamp: The time to sign, in seconds since the epoch. The default is now.
+            message_id: The message id, for providers that sign one. The default is random.
+            private_key: A test private key, with which Discord, SendGrid and PayPal requests
+                are really signed.
+            overrides: Fields to change in the sample, by path, such as `data.object.amount`.
+        """
+        options = {
+            "method": method,
+            "headers": headers,
+            "body": to_body(body),
+            "provider": provider,
+            "secret": secret,
+            "template": template,
+            "event": event,
+            "timestamp": timestamp,
+            "messageId": message_id,
+            "privateKey": private_key,
+            "overrides": overrides,
+        }
+        return await call(
+            "WebhooksCC.endpoints.send", self, slug, given(options), into=from_response
+        )
+
+    async def send_template(
+        self,
+        slug: str,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+        provider: str | None = None,
+        secret: str | None = None,
+        template: str | None = None,
+        event: str | None = None,
+        timestamp: int | None = None,
+        message_id: str | None = None,
+        private_key: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> Response:
+        """Sends a provider's signed sample, or the given body, to one of the account's
+        endpoints.
+
+        Args:
+            method: The HTTP method. The default is POST.
+            headers: Headers to add. They replace built ones of the same name, and do not
+                affect the signature.
+            body: The body. With a provider, the default is the template's sample payload.
+            provider: The id of the provider to imitate, such as `stripe`.
+            secret: The secret to sign with; for PayPal, the webhook id.
+            template: Which of the provider's samples to start from. The default is its first.
+            event: The name of the event, where it should differ from the template's.
+            timestamp: The time to sign, in seconds since the epoch. The default is now.
+            message_id: The message id, for providers that sign one. The default is random.
+            private_key: A test private key, with which Discord, SendGrid and PayPal requests
+                are really signed.
+            overrides: Fields to change in the sample, by path, such as `data.object.amount`.
+        """
+        options = {
+            "method": method,
+            "headers": headers,
+            "body": to_body(body),
+            "provider": provider,
+            "secret": secret,
+            "template": template,
+            "event": event,
+            "timestamp": timestamp,
+            "messageId": message_id,
+            "privateKey": private_key,
+            "overrides": overrides,
+        }
+        return await call(
+            "WebhooksCC.endpoints.sendTemplate", self, slug, given(options), into=from_response
         )
 
     async def discard(self, slug: str) -> None:
@@ -845,6 +998,29 @@ class AsyncRequests(Namespace):
             "calledAt": time() * 1000,
         }
         return Starting("WebhooksCC.requests.subscribe", self, slug, given(options))
+
+    async def replay(
+        self,
+        request_id: str,
+        target_url: str,
+        *,
+        sign: SignOptions | Mapping[str, Any] | None = None,
+    ) -> Response:
+        """Sends a capture's method, headers and exact bytes to a URL, which is used as given.
+
+        Args:
+            sign: Sign it again, for the target URL and the present time. By default it keeps
+                its old signature, which a handler may find too old.
+        """
+        options = {"sign": sign}
+        return await call(
+            "WebhooksCC.requests.replay",
+            self,
+            request_id,
+            target_url,
+            given(options),
+            into=from_response,
+        )
 
 
 class AsyncTeams(Namespace):

@@ -46,6 +46,7 @@ pub fn generate(api: &Api) -> Result<Vec<File>> {
     let mut files = vec![
         render("types", "types", definitions::types(api)?)?,
         render("conversions", "conversions", definitions::conversions(api)?)?,
+        render("providers", "providers", json!({ "providers": crate::providers::shortcuts() }))?,
     ];
     for module in &modules {
         files.push(render(module, "module", members::module(api, &placed, module)?)?);

@@ -13,6 +13,7 @@ mod functions;
 mod handwritten;
 mod models;
 mod modules;
+mod providers;
 mod types;
 
 use std::{collections::BTreeMap, path::Path, process::Command};
@@ -51,6 +52,7 @@ pub fn generate(api: &Api) -> Result<Vec<File>> {
             files.push(render(&format!("{folder}{name}.py"), "module.py.jinja", &module)?);
         }
     }
+    files.extend(providers::generate(&mut root)?);
     files.push(render("__init__.py", "root.py.jinja", json!(root))?);
     Ok(files)
 }

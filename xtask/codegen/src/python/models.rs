@@ -90,6 +90,17 @@ impl Models {
 impl Member {
     fn new(types: Types<'_>, field: &Field, is_received: bool) -> Result<Self> {
         let direction = if is_received { Direction::Result } else { Direction::Argument };
+        // The official package has a tuple for the one list that is part of a constant.
+        if field.name == "templates" {
+            let (annotation, descriptor) =
+                ("tuple[str, ...]".into(), r#"member("templates", to_tuple)"#.into());
+            return Ok(Self {
+                name: field.name.clone(),
+                doc: docstring(&field.doc, 4),
+                annotation,
+                descriptor,
+            });
+        }
         let mut arguments = vec![format!("{:?}", field.name)];
         let is_optional = field.kind != *field.kind.present() || field.kind == Type::Json;
         let factory = match field.kind.present() {

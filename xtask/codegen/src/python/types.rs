@@ -23,6 +23,20 @@ struct Native {
 
 const NATIVE: &[Native] = &[
     Native {
+        name: "Body",
+        accepts: "Any",
+        gives: "str | bytes",
+        send: Some("to_body"),
+        kind: "from_body",
+    },
+    Native {
+        name: "Response",
+        accepts: "Response",
+        gives: "Response",
+        send: None,
+        kind: "from_response",
+    },
+    Native {
         name: "Error",
         accepts: "Exception",
         gives: "Exception",

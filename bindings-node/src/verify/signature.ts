@@ -1,0 +1,179 @@
+// Verifying the signatures of providers.
+
+import { direct } from "../bridge/call.js";
+import { native } from "../bridge/native.js";
+import { asBuffer } from "../bridge/values.js";
+import type { VERIFY_PROVIDERS } from "../generated/templates.js";
+import type { SignatureCheck } from "../generated/types.js";
+import {
+  type AgeOptions,
+  type BodyInput,
+  type HeadersInput,
+  type TwilioBodyInput,
+  asKey,
+  asMillis,
+  packHeaders,
+  splitBody,
+} from "./inputs.js";
+import type { Certificate, Keys } from "./native.js";
+
+/** The id of a provider whose signatures can be verified. */
+export type VerifyProvider = (typeof VERIFY_PROVIDERS)[number];
+
+/** A captured request, or the body and headers of one that a server has just received. */
+export interface SignedRequest {
+  body?: TwilioBodyInput;
+  /** A capture's exact bytes in base64, where `body` lost some. */
+  bodyRaw?: string | null;
+  headers: HeadersInput;
+  method?: string;
+  /** When it was captured. Its signature's age is measured from then. */
+  receivedAt?: number;
+}
+
+/** What a check may need besides the request and the key. */
+export interface VerifyTerms extends AgeOptions {
+  /** The URL that the provider called, for Twilio, Square and HubSpot. */
+  url?: string | URL;
+  /** The HTTP method, for HubSpot. The default is the request's, or else POST. */
+  method?: string;
+  /** Gives the PEM at one of PayPal's URLs, in place of a download. What it gives is trusted. */
+  fetchCertificate?: (url: string) => string | Promise<string>;
+}
+
+/** The options of `verifySignature` and `checkSignature`. */
+export interface VerifySignatureOptions extends VerifyTerms {
+  provider: VerifyProvider;
+  /** The signing secret; for PayPal, the webhook id. */
+  secret?: string;
+  /** The key for Discord and SendGrid. */
+  publicKey?: string;
+}
+
+/** The result of `verifySignature`. */
+export interface SignatureVerificationResult {
+  valid: boolean;
+}
+
+type Outcome = SignatureCheck | { certificateUrl: string };
+
+/** Not async, so that only PayPal pays for a second promise. */
+export function judge(
+  request: SignedRequest,
+  options: VerifySignatureOptions,
+  keys?: Keys,
+  certificate?: Certificate,
+): SignatureCheck | Promise<SignatureCheck> {
+  const provider = String(options.provider);
+  const [bytes, text] = splitBody(
+    request.bodyRaw ? Buffer.from(request.bodyRaw, "base64") : request.body,
+  );
+  const headers = packHeaders(request.headers, provider);
+  const failure = direct(() =>
+    native.judge(
+      provider,
+      keys,
+      asKey(options.secret),
+      asKey(options.publicKey),
+      bytes,
+      text,
+      headers,
+      options.url?.toString(),
+      options.method ?? request.method,
+      asMillis(options.now ?? request.receivedAt),
+      options.toleranceSeconds,
+      options.ignoreAge === true,
+      certificate,
+    ),
+  );
+  if (failure === null) return { valid: true, reason: null, message: null, ageSeconds: null };
+  const outcome: Outcome = JSON.parse(failure);
+  if (!("certificateUrl" in outcome)) return outcome;
+  return fetchCertificate(outcome.certificateUrl, options).then((fetched) =>
+    judge(request, options, keys, fetched),
+  );
+}
+
+async function fetchCertificate(url: string, terms: VerifyTerms): Promise<Certificate> {
+  if (!terms.fetchCertificate) return native.downloadCertificate(url);
+  try {
+    return native.suppliedCertificate(true, String(await terms.fetchCertificate(url)));
+  } catch (error) {
+    return native.suppliedCertificate(false, `fetchCertificate threw ${String(error)}`);
+  }
+}
+
+/** The `valid` of a check, waiting for it only if that is needed. */
+export function isValid(check: ReturnType<typeof judge>): boolean | Promise<boolean> {
+  return "valid" in check ? check.valid : check.then(({ valid }) => valid);
+}
+
+/**
+ * Tells whether a request carries a fresh, genuine signature of the provider.
+ *
+ * Nothing that a sender writes makes it throw. A mistake in the options does, and so does a PayPal
+ * certificate that cannot be fetched.
+ */
+export async function verifySignature(
+  request: SignedRequest,
+  options: VerifySignatureOptions,
+): Promise<SignatureVerificationResult> {
+  const valid = isValid(judge(request, options));
+  return { valid: typeof valid === "boolean" ? valid : await valid };
+}
+
+/** Like `verifySignature`, but says why a request fails. */
+export async function checkSignature(
+  request: SignedRequest,
+  options: VerifySignatureOptions,
+): Promise<SignatureCheck> {
+  return judge(request, options);
+}
+
+/** The options of a `Verifier`. */
+export interface VerifierOptions extends VerifyTerms {
+  provider: VerifyProvider;
+  /** One secret or several. Any one is enough, so old and new can overlap during a rotation. */
+  secret?: string | readonly string[];
+  /** The same for Discord and SendGrid. */
+  publicKey?: string | readonly string[];
+}
+
+/** Verifies many requests with keys that are decoded once. */
+export class Verifier {
+  readonly #keys: Keys;
+  readonly #options: VerifySignatureOptions;
+
+  constructor({ secret, publicKey, ...options }: VerifierOptions) {
+    const keys = [secret ?? publicKey].flat().map((key) => asKey(key) ?? "");
+    this.#keys = direct(() =>
+      native.decodeKeys(String(options.provider), keys, options.toleranceSeconds),
+    );
+    this.#options = options;
+  }
+
+  /** Like `verifySignature`. `terms` override the constructor's for this request. */
+  async verify(request: SignedRequest, terms?: VerifyTerms): Promise<SignatureVerificationResult> {
+    return { valid: await isValid(this.#judge(request, terms)) };
+  }
+
+  /** Like `checkSignature`. */
+  async check(request: SignedRequest, terms?: VerifyTerms): Promise<SignatureCheck> {
+    return this.#judge(request, terms);
+  }
+
+  #judge(request: SignedRequest, terms?: VerifyTerms): ReturnType<typeof judge> {
+    return judge(request, terms ? { ...this.#options, ...terms } : this.#options, this.#keys);
+  }
+}
+
+/** The text that PayPal signs for one delivery. */
+export function buildPayPalTransmissionMessage(
+  body: BodyInput,
+  transmissionId: string,
+  transmissionTime: string,
+  webhookId: string,
+): string {
+  const bytes = asBuffer(body) ?? Buffer.from((body ?? "") as string);
+  return native.paypalMessage(bytes, transmissionId, transmissionTime, webhookId);
+}

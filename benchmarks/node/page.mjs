@@ -18,7 +18,7 @@ async function compare({ base_url: baseUrl, api_key: apiKey }) {
   const { slug, url } = await client.endpoints.create();
   for (let index = 0; index < CAPTURES; index++) {
     const body = JSON.stringify({ index, note: "x".repeat(1000) });
-    await client.sendTo(url, { body });
+    await (await fetch(url, { method: "POST", body })).arrayBuffer();
   }
 
   const page = `${baseUrl}/api/endpoints/${slug}/requests?limit=${CAPTURES}`;

@@ -15,6 +15,12 @@ pub fn install() {
     Host::Node.install();
 }
 
+/// Runs the `whk` command to its end, and returns its exit status.
+#[napi(catch_unwind)]
+pub fn whk(arguments: Vec<String>) -> u8 {
+    ::whk::run(["whk".to_owned()].into_iter().chain(arguments))
+}
+
 /// The time in epoch milliseconds, by a clock that a test's fake timers do not replace.
 #[napi(catch_unwind)]
 pub fn now() -> f64 {

@@ -26,6 +26,9 @@ function buildLibrary() {
   }
 }
 
+// npm 10 runs this script for `npm pack --ignore-scripts` all the same.
+if (process.env.npm_config_ignore_scripts === "true") process.exit();
+
 const library = process.env.WHK_NODE_LIBRARY || buildLibrary();
 rmSync(fromRoot("bindings-node/dist"), { recursive: true, force: true });
 const tsc = fromRoot("node_modules/typescript/bin/tsc");

@@ -1,9 +1,13 @@
 // The packed tarball, installed alone in an empty folder outside the checkout.
 
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import { copyFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { before, test } from "node:test";
+
+import { WebhooksCC } from "@webhooks-cc/sdk";
 
 import { compile, execute, folder, root, script } from "./fixtures.mjs";
 
@@ -21,6 +25,19 @@ test("the quickstart runs", async () => {
   copyFileSync(join(root, "examples/typescript/quickstart.mts"), join(cwd, "quickstart.mjs"));
   const { stdout } = await execute(process.execPath, ["quickstart.mjs"], { cwd });
   assert.match(stdout, /Captured POST \/orders .*order\.paid.*endpoints in the account: 1/s);
+});
+
+test("the whk command serves until it is signalled, and reports its exit status", async () => {
+  const whk = join(cwd, "node_modules/.bin/whk");
+  for (const signal of ["SIGINT", "SIGTERM"]) {
+    const serving = execute(whk, ["serve", "--port", "0", "--json"], { cwd });
+    const [line] = await once(createInterface(serving.child.stdout), "line");
+    const { base_url: baseUrl, api_key: apiKey } = JSON.parse(line);
+    assert.equal((await new WebhooksCC({ baseUrl, apiKey }).usage()).used, 0);
+    serving.child.kill(signal);
+    await serving;
+  }
+  await assert.rejects(execute(whk, ["--no-such-flag"], { cwd }), { code: 2 });
 });
 
 test("import and require give the same objects on every subpath", async () => {

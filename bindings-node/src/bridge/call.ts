@@ -6,6 +6,8 @@ import { type Ask, type External, type Notice, type Value, native } from "./nati
 import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
 import { Callback } from "./values.js";
 
+native.install();
+
 /** What every call that waits accepts. */
 export interface CallOptions {
   /** Stops the call, which then rejects with the signal's reason. */

@@ -24,6 +24,7 @@ export interface Notice {
 export interface Native {
   install(): void;
   now(): number;
+  whk(args: string[]): number;
   run(path: string, handles: External<"object">[], json: string): Value;
   start(
     path: string,
@@ -49,4 +50,3 @@ function load(): Native {
 }
 
 export const native = load();
-native.install();

@@ -94,13 +94,15 @@ export class LocalServer extends Resource {
   }
 
   /** Asks the owner of `email` on this server to connect an agent. */
-  async connect(email: string, options?: ClientOptions & CallOptions): Promise<PendingConnection> {
+  async connect(
+    options: { email: string } & ClientOptions & CallOptions,
+  ): Promise<PendingConnection> {
     return adopt(
       PendingConnection,
       await call(
         "LocalServer.connect",
         [this],
-        [email, convert(options, writeClientOptions)],
+        [options?.email, convert(options, writeClientOptions)],
         signalOf(options),
       ),
     );

@@ -80,6 +80,7 @@ table! {
 
         /// Asks the owner of `email` on this server to connect an agent.
         #[python_omit = "api_key get_access_token base_url webhook_url proxy ca_file"]
+        #[node_in_options = "email"]
         async fn "LocalServer.connect"(
             this: Handle<LocalServer>,
             email: String,

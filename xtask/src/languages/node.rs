@@ -3,7 +3,7 @@
 use std::{
     env::consts::{DLL_PREFIX, DLL_SUFFIX},
     fs,
-    path::{Path, PathBuf},
+    path::Path,
     process::Command,
 };
 
@@ -28,17 +28,7 @@ fn lint() -> Result<()> {
 
 fn dist(folder: &Path) -> Result<()> {
     build("release")?;
-    npm("pack --ignore-scripts --pack-destination")
-        .arg(folder)
-        .env(LIBRARY, library("release"))
-        .run()
-}
-
-/// Names the library for the package's build script, which would otherwise compile its own.
-const LIBRARY: &str = "WHK_NODE_LIBRARY";
-
-fn library(profile: &str) -> PathBuf {
-    artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"))
+    npm("pack --ignore-scripts --pack-destination").arg(folder).run()
 }
 
 /// Fills `bindings-node/dist`.
@@ -46,7 +36,8 @@ fn build(profile: &str) -> Result<()> {
     install()?;
     let release = (profile == "release").then_some("--release");
     command("cargo build --workspace --locked --lib").args(release).run()?;
-    command("node bindings-node/scripts/build.mjs").env(LIBRARY, library(profile)).run()
+    let library = artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"));
+    command("node bindings-node/scripts/build.mjs").env("WHK_NODE_LIBRARY", library).run()
 }
 
 /// Installs the development tools, unless the lock file is unchanged since the last time.

@@ -1,5 +1,6 @@
-use std::{fs, path::Path};
+use std::{cell::RefCell, fs, io::{BufRead, BufReader}, path::Path, process::{Command, Stdio}};
 
+use futures_util::future::join_all;
 use serde_json::json;
 use webhooks_cc_local::{LocalServer, LocalServerOptions};
 
@@ -64,5 +65,49 @@ async fn a_file_that_is_in_use_foreign_or_newer_is_left_alone() {
         let before = fs::read(&path).unwrap();
         assert!(refusal(&path).await.contains("holds something else"));
         assert_eq!(fs::read(&path).unwrap(), before);
+    }
+}
+
+/// The test starts itself again, with this variable naming the data file, to have a server to kill.
+const CHILD_DATA: &str = "WHK_TEST_CHILD_DATA";
+
+#[tokio::test]
+async fn an_acknowledged_capture_survives_a_kill() {
+    if let Some(data) = std::env::var_os(CHILD_DATA) {
+        let server = start(Path::new(&data)).await;
+        println!("\nready {}/w/{}", server.webhook_url(), server.endpoint().await);
+        // Its input closes if the parent dies first.
+        std::io::stdin().lines().for_each(drop);
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mut child = Command::new(std::env::current_exe().unwrap())
+        .args(["an_acknowledged_capture_survives_a_kill", "--nocapture"])
+        .env(CHILD_DATA, folder.path())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let url = lines.find_map(|line| Some(line.unwrap().strip_prefix("ready ")?.to_owned())).unwrap();
+
+    let (http, acknowledged, child) = (http_client(), RefCell::new(Vec::new()), RefCell::new(child));
+    let sender = async |sender: usize| {
+        for body in (0..200).map(|n| format!("{sender}-{n}")) {
+            let Ok(response) = http.post(&url).body(body.clone()).send().await else { break };
+            assert_eq!(response.status(), 200);
+            acknowledged.borrow_mut().push(json!(body));
+            if acknowledged.borrow().len() == 300 {
+                child.borrow_mut().kill().unwrap();
+            }
+        }
+    };
+    join_all((0..4).map(sender)).await;
+    assert!(!child.into_inner().wait().unwrap().success());
+
+    let server = start(folder.path()).await;
+    let kept = column(&server.requests(url.rsplit('/').next().unwrap()).await, "body");
+    for body in acknowledged.into_inner() {
+        assert!(kept.as_array().unwrap().contains(&body), "{body} was lost");
     }
 }

@@ -271,3 +271,25 @@ impl Fixture {
         self.read(&format!("/api/endpoints/{slug}/requests?limit=1000")).await
     }
 }
+
+/// The account API.
+impl Fixture {
+    pub async fn update(&self, slug: &str, settings: Value) -> Reply {
+        self.call(&format!("PATCH /api/endpoints/{slug}"), self.api_key(), settings).await
+    }
+
+    /// The slug of a new endpoint with these settings.
+    pub async fn endpoint_with(&self, settings: Value) -> String {
+        let slug = self.endpoint().await;
+        self.update(&slug, settings).await.expect(200);
+        slug
+    }
+
+    /// Captures each body, a second after the one before.
+    pub async fn capture_each(&self, slug: &str, bodies: &[&str]) {
+        for body in bodies {
+            self.capture(slug, body).await.expect(200);
+            self.advance_clock(SECOND);
+        }
+    }
+}

@@ -148,3 +148,9 @@ impl fmt::Display for EmailAddress {
         }
     }
 }
+
+/// Mailboxes as a header lists them.
+#[cfg(feature = "email")]
+pub(super) fn mailbox_list<'a>(mailboxes: impl IntoIterator<Item = &'a EmailAddress>) -> String {
+    mailboxes.into_iter().map(EmailAddress::to_string).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,199 @@
+//! Telling one-time codes from the other numbers in a mail, by the words around them.
+
+use indexmap::IndexSet;
+
+use super::{MAX_EXTRACTS, Pattern, html::collapse, links::BARE_URL};
+
+/// How far from a candidate a keyword counts, in bytes.
+const NEAR: usize = 48;
+/// The same for a sentence that ends in a colon before the candidate, and for the lines above.
+const FAR: usize = 200;
+/// How many lines may part a keyword from a code that stands alone.
+const LINES_ABOVE: usize = 3;
+
+/// A whole run of digit groups, so that no part of a phone or card number is seen alone, or a word
+/// in capitals and digits.
+static CANDIDATE: Pattern =
+    pattern!(r"(?-u)\b[0-9]+(?:[ -][0-9]+)*\b|\b[A-Z0-9]{3,8}(?:-[A-Z0-9]{3,4})?\b");
+
+// The rest are matched against text in lower case.
+static CODE_WORD: Pattern = pattern!(
+    r"(?-u:\b)(?:[a-zä]*codes?|otp|pin|token|c[oó]digo|codice|[a-z]*kode?|one[- ]time password)",
+    r"(?-u:\b)|код|验证码|驗證碼|コード|코드|인증번호",
+);
+static TOPIC_WORD: Pattern = pattern!(
+    r"(?-u)\b(?:verif(?:y|ication)|one[- ]time|security|confirmation|2fa|two[- ]factor|",
+    r"log[- ]?in|sign[- ]in)\b",
+);
+static LINK_TO_CODE: Pattern =
+    pattern!(r"^(?: ?(?:is|ist|est|es|lautet|是|は))?[ :：=*\x22'\[(-]*$");
+static NAMED_AFTER: Pattern = pattern!(r"^\*? (?:is|as) (?:your|the) ");
+/// Codes of other kinds, which are blanked out before keywords are looked for.
+static OTHER_CODE: Pattern = pattern!(
+    r"(?-u:\b)(?:zip|post|postal|area|country|error|status|promo|promotion|discount|coupon|",
+    r"tracking|sort|product|qr|bar|uni|en|de)[- ]?codes?(?-u:\b)",
+);
+/// A label that makes the next number something else. Group 1 is a colon or verb after it.
+static OTHER_LABEL: Pattern = pattern!(
+    r"(?:(?-u:\b)(?:order|invoice|receipt|ref|reference|ticket|case|account|customer|member|",
+    r"booking|transaction|tracking|id|phone|tel|mobile|call|call us|text|dial|fax|ext|suite|box|",
+    r"total|amount|price|balance|ending|copyright|usd|eur|gbp)|[©$€£¥#§])\.?",
+    r"(?: (?:number|no\.?|nr\.?|id|at|on|in|with|of))?( ?:| is)?[ *]*$",
+);
+static UNIT: Pattern = pattern!(
+    r"^ ?(?:[€£¥]|(?:usd|eur|gbp|kr|dollars|euros|points|credits|seconds|minutes|hours|days|",
+    r"users|times)(?-u:\b))",
+);
+
+/// How sure the words make us. Only the surest codes in a mail are kept.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// A word such as "verify" is near.
+    Topic,
+    /// A word such as "code" is near, or the candidate stands alone under some keyword.
+    Near,
+    /// The text says that this is the code.
+    Named,
+}
+
+/// The codes in the subject and the bodies, which are two forms of one message.
+pub(super) fn find(subject: &str, bodies: [&str; 2]) -> Vec<String> {
+    let mut found = Vec::new();
+    for body in bodies {
+        scan(&BARE_URL.replace_all(&format!("{subject}\n{body}"), "\u{fffc}"), &mut found);
+        if found.iter().any(|(evidence, _)| *evidence == Evidence::Named) {
+            break;
+        }
+    }
+    let surest = found.iter().map(|(evidence, _)| *evidence).max();
+    let codes = found.into_iter().filter(|(evidence, _)| Some(*evidence) == surest);
+    codes.map(|(_, code)| code).collect::<IndexSet<_>>().into_iter().take(MAX_EXTRACTS).collect()
+}
+
+fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
+    let mut above: Vec<String> = Vec::new();
+    let is_decoration =
+        |character: char| !character.is_alphanumeric() && !"#$€£¥%+".contains(character);
+    for line in text.lines().map(collapse) {
+        let content = line.trim_matches(is_decoration);
+        let count = found.len();
+        for run in CANDIDATE.find_iter(&line) {
+            for (start, written) in split_run(run.start(), run.as_str()) {
+                let evidence = if written == content {
+                    judge_alone(&above)
+                } else {
+                    judge_in_line(&line[..start], &line[start + written.len()..])
+                };
+                let evidence =
+                    evidence.filter(|it| *it == Evidence::Named || !is_doubtful(written));
+                found.extend(evidence.map(|it| (it, written.replace([' ', '-'], ""))));
+            }
+        }
+        // A list of codes stays under its heading, however long it is.
+        let is_listed_code = found.len() > count && !content.contains(char::is_lowercase);
+        if !content.is_empty() && !is_listed_code {
+            above.push(words(last(&line, FAR)));
+        }
+    }
+}
+
+/// The codes that a run may be: itself, or the long numbers in a row of them.
+fn split_run(start: usize, run: &str) -> Vec<(usize, &str)> {
+    let lengths: Vec<_> = run.split([' ', '-']).map(str::len).collect();
+    let has_letter = run.contains(char::is_alphabetic);
+    let is_code = match lengths[..] {
+        [length] if has_letter => length >= 6 && run.contains(char::is_numeric),
+        [4..=8] | [3, 3] | [4, 4] => true,
+        [2, 2, 2] => !run.contains('-'),
+        _ => (4..=8).contains(&lengths.len()) && lengths.iter().all(|length| *length == 1),
+    };
+    if is_code {
+        return vec![(start, run)];
+    }
+    let placed = run.split(' ').scan(start, |next, part| {
+        *next += part.len() + 1;
+        Some((*next - part.len() - 1, part))
+    });
+    let is_long = |part: &str| (6..=8).contains(&part.len()) && !part.contains('-');
+    placed.filter(|(_, part)| !has_letter && is_long(part)).collect()
+}
+
+/// Years and words with a hyphen are codes only when the text says so.
+fn is_doubtful(written: &str) -> bool {
+    let is_year = |part: &str| part.len() == 4 && ("1900".."2100").contains(&part);
+    written.split([' ', '-']).all(is_year)
+        || (written.contains('-') && written.contains(char::is_alphabetic))
+}
+
+fn judge_alone(above: &[String]) -> Option<Evidence> {
+    let previous = above.last()?;
+    if is_labelled_otherwise(previous, true) {
+        None
+    } else if CODE_WORD.is_match(previous) {
+        Some(Evidence::Named)
+    } else {
+        let mut nearest = above.iter().rev().take(LINES_ABOVE).chain(above.first());
+        nearest
+            .any(|line| CODE_WORD.is_match(line) || TOPIC_WORD.is_match(line))
+            .then_some(Evidence::Near)
+    }
+}
+
+fn judge_in_line(before: &str, after: &str) -> Option<Evidence> {
+    if continues_a_value(before, after) {
+        return None;
+    }
+    let (far, after) = (words(last(before, FAR)), words(&after[..after.floor_char_boundary(NEAR)]));
+    if is_labelled_otherwise(&far, false) || UNIT.is_match(&after) {
+        return None;
+    }
+    let near = last(&far, NEAR);
+    let code_word = CODE_WORD.find_iter(near).last();
+    if code_word.is_some_and(|word| LINK_TO_CODE.is_match(&near[word.end()..]))
+        || (NAMED_AFTER.is_match(&after) && CODE_WORD.is_match(&after))
+    {
+        return Some(Evidence::Named);
+    }
+    if far.ends_with(|it: char| ":./-".contains(it)) {
+        return None;
+    }
+    let introduced = far.trim_end().ends_with(':') && CODE_WORD.is_match(&far);
+    if introduced || CODE_WORD.is_match(last_sentence(near)) {
+        return Some(Evidence::Near);
+    }
+    let has_keyword = |text: &str| CODE_WORD.is_match(text) || TOPIC_WORD.is_match(text);
+    (has_keyword(near) || has_keyword(&after)).then_some(Evidence::Topic)
+}
+
+/// Whether the candidate is part of an amount, time, date, phone number, path or address.
+fn continues_a_value(before: &str, after: &str) -> bool {
+    matches!(before.as_bytes(), [.., b'@' | b'+'] | [.., b'0'..=b'9', b',' | b'.' | b':' | b'/'])
+        || matches!(before.as_bytes(), [.., b'0'..=b'9', b')', b' '])
+        || matches!(
+            after.as_bytes(),
+            [b'%' | b'@' | b'/', ..] | [b'.' | b',' | b':', b'0'..=b'9', ..]
+        )
+        || matches!(after.as_bytes(), [b'-', next, ..] if next.is_ascii_alphanumeric())
+}
+
+/// In "your code for order 1234" the number is the order's. In "the code for your order: 1234", or
+/// on the line below, it is the code.
+fn is_labelled_otherwise(before: &str, line_ends: bool) -> bool {
+    OTHER_LABEL.captures(last(before, NEAR)).is_some_and(|label| {
+        let is_set_off = line_ends || label.get(1).is_some();
+        !is_set_off || !CODE_WORD.is_match(last_sentence(before))
+    })
+}
+
+/// Text in lower case, with codes of other kinds turned into a label.
+fn words(text: &str) -> String {
+    OTHER_CODE.replace_all(&text.to_lowercase(), "§").into_owned()
+}
+
+fn last(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
+fn last_sentence(text: &str) -> &str {
+    [". ", "! ", "? "].iter().fold(text, |text, end| text.rsplit(end).next().unwrap_or(text))
+}

@@ -1,0 +1,104 @@
+//! The text and links of an HTML mail. No tree is built, so nesting costs nothing.
+
+use html5gum::{DefaultEmitter, Token, Tokenizer};
+
+const UNSEEN: [&str; 5] = ["script", "style", "title", "noscript", "template"];
+const BLOCKS: [&str; 16] = [
+    "br",
+    "p",
+    "div",
+    "tr",
+    "li",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "table",
+    "section",
+    "pre",
+    "blockquote",
+    "hr",
+];
+
+/// What mailers pad a preview with, or put inside a code to stop it from becoming a link.
+const INVISIBLE: [char; 6] = ['\u{ad}', '\u{34f}', '\u{200b}', '\u{200c}', '\u{2060}', '\u{feff}'];
+
+/// The text that HTML shows: one line for each block, with entities decoded and no empty lines.
+pub fn html_to_text(html: &str) -> String {
+    Document::parse(html).text
+}
+
+pub(super) struct Anchor {
+    pub(super) href: String,
+    pub(super) label: String,
+}
+
+pub(super) struct Document {
+    pub(super) text: String,
+    pub(super) anchors: Vec<Anchor>,
+}
+
+impl Document {
+    pub(super) fn parse(html: &str) -> Self {
+        let mut emitter = DefaultEmitter::default();
+        emitter.naively_switch_states(true);
+        let mut reader = Reader::default();
+        for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
+            match token {
+                Token::StartTag(tag) => {
+                    let href = tag.attributes.get(b"href".as_slice());
+                    let href = href.map(|href| String::from_utf8_lossy(href).into_owned());
+                    reader.tag(&String::from_utf8_lossy(&tag.name), true, href);
+                }
+                Token::EndTag(tag) => reader.tag(&String::from_utf8_lossy(&tag.name), false, None),
+                Token::String(text) => reader.text(&String::from_utf8_lossy(&text)),
+                _ => {}
+            }
+        }
+        reader.close_anchor();
+        let lines = reader.text.split('\n').map(collapse).filter(|line| !line.is_empty());
+        Self { text: lines.collect::<Vec<_>>().join("\n"), anchors: reader.anchors }
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    text: String,
+    anchors: Vec<Anchor>,
+    /// The open link, and where its label starts in `text`.
+    anchor: Option<(String, usize)>,
+    unseen: bool,
+    preformatted: bool,
+}
+
+impl Reader {
+    fn tag(&mut self, name: &str, opens: bool, href: Option<String>) {
+        self.text.push(if BLOCKS.contains(&name) { '\n' } else { ' ' });
+        match name {
+            "a" => {
+                self.close_anchor();
+                self.anchor = href.map(|href| (href, self.text.len()));
+            }
+            "pre" => self.preformatted = opens,
+            _ if UNSEEN.contains(&name) => self.unseen = opens,
+            _ => {}
+        }
+    }
+
+    fn text(&mut self, text: &str) {
+        let shown = text.chars().filter(|it| !self.unseen && !INVISIBLE.contains(it));
+        self.text.extend(shown.map(|it| if it == '\n' && !self.preformatted { ' ' } else { it }));
+    }
+
+    fn close_anchor(&mut self) {
+        if let Some((href, start)) = self.anchor.take() {
+            self.anchors.push(Anchor { href, label: collapse(&self.text[start..]) });
+        }
+    }
+}
+
+pub(super) fn collapse(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,102 @@
+//! What a person would read in a mail. Everything here takes time linear in its length.
+
+/// A regular expression that is compiled when first used.
+macro_rules! pattern {
+    ($($part:literal),+ $(,)?) => {
+        std::sync::LazyLock::new(|| {
+            regex::Regex::new(concat!($($part),+)).expect("a valid literal pattern")
+        })
+    };
+}
+
+mod codes;
+mod html;
+mod links;
+mod named;
+mod reply;
+
+pub use html::html_to_text;
+pub use named::{FieldReader, extract_email_fields};
+pub use reply::{ParsedReply, parse_reply, reply_text};
+use serde::{Deserialize, Serialize};
+
+use self::html::Document;
+use super::{EmailCapture, EmailExtracts};
+use crate::{Error, Request, Result};
+
+type Pattern = std::sync::LazyLock<regex::Regex>;
+
+/// The most codes, and the most links, that are taken from one mail.
+pub const MAX_EXTRACTS: usize = 20;
+
+/// The parts of a mail that hold codes and links.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct EmailContent {
+    /// The subject line.
+    pub subject: Option<String>,
+    /// The plain text.
+    pub text: Option<String>,
+    /// The HTML part.
+    pub html: Option<String>,
+}
+
+impl From<&EmailCapture> for EmailContent {
+    fn from(email: &EmailCapture) -> Self {
+        Self { subject: email.subject.clone(), text: email.text.clone(), html: email.html.clone() }
+    }
+}
+
+impl Request {
+    /// The parsed mail, or the error `not_an_email`.
+    pub fn parsed_email(&self) -> Result<&EmailCapture> {
+        self.email.as_deref().filter(|_| self.is_email()).ok_or_else(|| {
+            Error::invalid_input("This capture is not an email with its parsed message")
+                .with_code("not_an_email")
+                .with_hint("Wait for it with the emails namespace, or fetch it by its id")
+        })
+    }
+
+    /// Fills in `extracts`, `email_fields` and `reply_text`, as the server does for a mail.
+    pub fn add_email_extracts(&mut self, fields: &FieldReader, include_extracts: bool) {
+        let Some(email) = self.email.as_deref() else { return };
+        self.extracts = include_extracts.then(|| extract_from_email(&email.into()));
+        self.reply_text = email.text.as_deref().and_then(reply_text);
+        self.email_fields = Some(fields.read(self)).filter(|values| !values.is_empty());
+    }
+}
+
+/// The one-time codes and the links in a mail, the likeliest first.
+pub fn extract_from_email(content: &EmailContent) -> EmailExtracts {
+    let document = Document::parse(content.html.as_deref().unwrap_or_default());
+    let [subject, text] =
+        [&content.subject, &content.text].map(|it| it.as_deref().unwrap_or_default());
+    EmailExtracts {
+        codes: codes::find(subject, [text, &document.text]),
+        links: links::find(&document.anchors, [text, &document.text]),
+    }
+}
+
+/// The likeliest one-time code in a captured mail.
+pub fn extract_code(request: &Request) -> Result<Option<String>> {
+    Ok(extract_from_email(&request.parsed_email()?.into()).first_code())
+}
+
+/// The likeliest link in a captured mail; with `action_only`, only one that confirms, resets,
+/// signs in or the like.
+pub fn extract_link(request: &Request, action_only: bool) -> Result<Option<String>> {
+    Ok(extract_from_email(&request.parsed_email()?.into()).first_link(action_only))
+}
+
+impl EmailExtracts {
+    /// The likeliest code.
+    pub fn first_code(&self) -> Option<String> {
+        self.codes.first().cloned()
+    }
+
+    /// The URL of the likeliest link, or of the likeliest action link.
+    pub fn first_link(&self, action_only: bool) -> Option<String> {
+        self.links.iter().find(|link| link.action || !action_only).map(|link| link.url.clone())
+    }
+}

@@ -60,8 +60,8 @@ async fn login(context: &Context) -> Outcome {
     })?;
 
     let answer = output.waiting("Waiting for approval", pending.wait()).await;
-    if output.json && answer.as_ref().is_err_and(|error| error.has_code("expired_token")) {
-        output.event(&json!({"status": "expired"}), String::new)?;
+    if answer.as_ref().is_err_and(|error| error.has_code("expired_token")) {
+        output.ending(&json!({"status": "expired"}));
     }
     let login = answer?;
     store.save(&login)?;

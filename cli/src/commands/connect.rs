@@ -55,9 +55,9 @@ impl Connect {
         let code_life = attempt.expires_at.0.since(Timestamp::now()) + EXPIRY_GRACE;
         let answer = pending.wait(Some(self.timeout.unwrap_or(code_life)));
         if let Err(error) = output.waiting("Waiting for approval", answer).await {
-            if let Some(status) = ending(&error).filter(|_| output.json) {
+            if let Some(status) = ending(&error) {
                 let line = json!({"status": status, "registration_id": attempt.registration_id});
-                output.event(&line, String::new)?;
+                output.ending(&line);
             }
             return Err(error.into());
         }

@@ -1,7 +1,11 @@
 //! `whk requests`: an account's captures.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use serde_json::json;
+use webhooks_cc::inspect::{ExportFormat, ExportRequestsOptions, RequestsExport};
 use webhooks_cc::requests::{Requests, SortOrder};
 use webhooks_cc::time::TimeBound;
 use webhooks_cc::{
@@ -10,7 +14,7 @@ use webhooks_cc::{
 
 use crate::arguments::moment;
 use crate::context::Context;
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::output::{Output, plain, views};
 
 #[derive(Subcommand)]
@@ -45,6 +49,8 @@ pub enum Command {
         #[arg(short, long)]
         force: bool,
     },
+    /// Write an endpoint's captures as HAR or as curl commands
+    Export(Export),
 }
 
 #[derive(Args)]
@@ -86,6 +92,29 @@ pub enum Order {
     Desc,
 }
 
+#[derive(Args)]
+pub struct Export {
+    slug: String,
+    /// What to write
+    #[arg(long, ignore_case = true)]
+    format: Format,
+    /// At most this many, the newest
+    #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..))]
+    limit: u32,
+    /// The earliest arrival: epoch milliseconds, an ISO time, or how long ago, such as 10m
+    #[arg(long, value_parser = moment, value_name = "TIME")]
+    since: Option<Timestamp>,
+    /// Write to this file instead of stdout
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Har,
+    Curl,
+}
+
 impl Command {
     pub async fn run(self, context: &Context) -> Outcome {
         let (client, output) = (context.account()?, context.output);
@@ -124,6 +153,7 @@ impl Command {
                 output
                     .result(&json!({"cleared": true, "slug": slug}), || format!("Cleared {slug}."))
             }
+            Self::Export(export) => export.run(requests, output).await,
         }
     }
 }
@@ -151,5 +181,36 @@ impl List {
         page.cursor
             .inspect(|next| output.note(format_args!("\nNext page: --cursor {}", plain(next))));
         Ok(())
+    }
+}
+
+impl Export {
+    async fn run(self, requests: Requests<'_>, output: Output) -> Outcome {
+        let format = match self.format {
+            Format::Har => ExportFormat::Har,
+            Format::Curl => ExportFormat::Curl,
+        };
+        // An export's `since` is exclusive, and that of every other command is not.
+        let since = self.since.map(|since| since - Duration::from_millis(1));
+        let options = ExportRequestsOptions { format, limit: Some(self.limit), since };
+        let export = requests.export(&self.slug, options).await?;
+        let (count, text) = match &export {
+            RequestsExport::Curl(commands) => (commands.len(), commands.join("\n\n") + "\n"),
+            RequestsExport::Har(archive) => {
+                (archive["log"]["entries"].as_array().map_or(0, Vec::len), format!("{archive:#}\n"))
+            }
+        };
+        let Some(path) = self.output else {
+            return if output.json {
+                output.result(&export, String::new)
+            } else {
+                output.exact(&text)
+            };
+        };
+        let file = path.display().to_string();
+        std::fs::write(&path, text)
+            .map_err(|cause| Failure::io(format!("write {file}"), &cause))?;
+        let report = json!({"exported": count, "file": file});
+        output.result(&report, || format!("Exported {count} to {}.", plain(&file)))
     }
 }

@@ -35,6 +35,13 @@ impl Output {
         self.print(|| serde_json::to_string(value), text)
     }
 
+    /// The last line of JSON before a failure, which stays the outcome even if stdout is closed.
+    pub fn ending(self, value: &impl Serialize) {
+        if self.json {
+            let _ = self.event(value, String::new);
+        }
+    }
+
     fn print(
         self,
         json: impl FnOnce() -> serde_json::Result<String>,

@@ -1,8 +1,12 @@
 //! `whk`, run as a program against the local server.
 #![cfg(unix)]
 
+mod account;
 mod auth;
+mod docs;
 mod failures;
 mod machine;
 mod sandbox;
+mod send;
 mod serve;
+mod tunnel;

@@ -120,6 +120,12 @@ func (c *Client) Close() error {
 	return native.Err(native.Run[native.Nothing]("WebhooksCC.close", c.handle))
 }
 
+// SendTo sends a webhook to any URL, signed if a provider is named. It is sent once, with no
+// API key, and follows no redirect. No status is an error.
+func (c *Client) SendTo(ctx context.Context, url string, opts SendOptions) (*Response, error) {
+	return native.Call[*Response](ctx, "WebhooksCC.sendTo", c.handle, url, opts)
+}
+
 // ConnectWithIdentityAssertion connects to a person's account with an ID-JAG from their
 // identity provider, and saves the connection. An assertion works once.
 func ConnectWithIdentityAssertion(ctx context.Context, assertion string, opts ...Option) (*Client, error) {

@@ -90,6 +90,17 @@ func (l *LocalServer) APIKeyFor(email string) (string, error) {
 	return native.Run[string]("LocalServer.apiKeyFor", l.handle, email)
 }
 
+// PersonURLFor returns a link that signs a browser in to the account with this address, and no
+// other.
+func (l *LocalServer) PersonURLFor(email string) (string, error) {
+	return native.Run[string]("LocalServer.personUrlFor", l.handle, email)
+}
+
+// CreateTeam makes a team that the server's own account owns, and returns its id.
+func (l *LocalServer) CreateTeam(name string) (string, error) {
+	return native.Run[string]("LocalServer.createTeam", l.handle, name)
+}
+
 // Now returns what the server's clock shows.
 func (l *LocalServer) Now() time.Time {
 	return native.Value[time.Time]("LocalServer.now", l.handle)
@@ -109,6 +120,36 @@ func (l *LocalServer) InjectFault(opts Fault) error {
 // ClearFaults removes the faults that are still waiting.
 func (l *LocalServer) ClearFaults() error {
 	return native.Err(native.Run[native.Nothing]("LocalServer.clearFaults", l.handle))
+}
+
+// InjectLateCommits answers the next count captures at once, but stores each only delay later.
+func (l *LocalServer) InjectLateCommits(count int, delay time.Duration) error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.injectLateCommits", l.handle, count, delay))
+}
+
+// InjectLateVerdicts leaves the next count signature verdicts null for delay.
+func (l *LocalServer) InjectLateVerdicts(count int, delay time.Duration) error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.injectLateVerdicts", l.handle, count, delay))
+}
+
+// CutStreams breaks the connection of every stream that is open now.
+func (l *LocalServer) CutStreams() error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.cutStreams", l.handle))
+}
+
+// StallStreams makes every stream that is open now go silent, without closing it.
+func (l *LocalServer) StallStreams() error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.stallStreams", l.handle))
+}
+
+// SetStreamProxy puts a proxy in front of the streams that open from now on, or takes it away.
+func (l *LocalServer) SetStreamProxy(proxy StreamProxy) error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.setStreamProxy", l.handle, proxy))
+}
+
+// OpenStreams tells how many streams are open.
+func (l *LocalServer) OpenStreams() (int, error) {
+	return native.Run[int]("LocalServer.openStreams", l.handle)
 }
 
 // Calls tells how often each API route has been called.

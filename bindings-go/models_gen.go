@@ -606,6 +606,19 @@ const (
 	OrderDesc = "desc"
 )
 
+// StreamProxy says what seems to stand between the server and those who open a stream.
+type StreamProxy = string
+
+// The values of [StreamProxy].
+const (
+	// Nothing: streams work.
+	StreamProxyTransparent = "transparent"
+	// A proxy that passes on the response's headers and holds back its body.
+	StreamProxyBuffering = "buffering"
+	// A proxy that answers 502.
+	StreamProxyRefusing = "refusing"
+)
+
 // Team is a group of accounts that share endpoints and a quota.
 type Team struct {
 	// The team's id.

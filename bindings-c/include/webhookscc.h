@@ -48,6 +48,15 @@
 // The variable that holds the origin of capture URLs.
 #define WHK_WEBHOOK_URL_ENV "WHK_WEBHOOK_URL"
 
+// The id of every provider whose requests can be built.
+#define WHK_TEMPLATE_PROVIDERS_JSON "[\"stripe\",\"github\",\"shopify\",\"twilio\",\"slack\",\"paddle\",\"linear\",\"sendgrid\",\"clerk\",\"discord\",\"vercel\",\"gitlab\",\"typeform\",\"standard-webhooks\",\"meta\",\"lemonsqueezy\",\"coinbase-commerce\",\"razorpay\",\"cal\",\"intercom\",\"telegram\",\"square\",\"hubspot\",\"mailgun\",\"calendly\",\"mux\",\"sentry\",\"bitbucket\",\"docusign\",\"adyen\",\"paypal\",\"plaid\",\"resend\",\"workos\"]"
+
+// The id of every provider whose signatures can be verified.
+#define WHK_VERIFY_PROVIDERS_JSON "[\"stripe\",\"github\",\"shopify\",\"twilio\",\"slack\",\"paddle\",\"linear\",\"sendgrid\",\"clerk\",\"discord\",\"vercel\",\"gitlab\",\"typeform\",\"standard-webhooks\",\"meta\",\"lemonsqueezy\",\"coinbase-commerce\",\"razorpay\",\"cal\",\"intercom\",\"telegram\",\"square\",\"hubspot\",\"mailgun\",\"calendly\",\"mux\",\"sentry\",\"bitbucket\",\"docusign\",\"adyen\",\"paypal\",\"resend\",\"workos\"]"
+
+// Each provider's templates, and how requests built from them are signed.
+#define WHK_TEMPLATE_METADATA_JSON "{\"stripe\":{\"provider\":\"stripe\",\"templates\":[\"payment_intent.succeeded\",\"checkout.session.completed\",\"invoice.paid\"],\"defaultTemplate\":\"payment_intent.succeeded\",\"secretRequired\":true,\"signatureHeader\":\"stripe-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"github\":{\"provider\":\"github\",\"templates\":[\"push\",\"pull_request.opened\",\"ping\"],\"defaultTemplate\":\"push\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"shopify\":{\"provider\":\"shopify\",\"templates\":[\"orders/create\",\"orders/paid\",\"products/update\",\"app/uninstalled\"],\"defaultTemplate\":\"orders/create\",\"secretRequired\":true,\"signatureHeader\":\"x-shopify-hmac-sha256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"twilio\":{\"provider\":\"twilio\",\"templates\":[\"messaging.inbound\",\"messaging.status_callback\",\"voice.incoming_call\"],\"defaultTemplate\":\"messaging.inbound\",\"secretRequired\":true,\"signatureHeader\":\"x-twilio-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"slack\":{\"provider\":\"slack\",\"templates\":[\"event_callback\",\"slash_command\",\"url_verification\"],\"defaultTemplate\":\"event_callback\",\"secretRequired\":true,\"signatureHeader\":\"x-slack-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"paddle\":{\"provider\":\"paddle\",\"templates\":[\"transaction.completed\",\"subscription.created\",\"subscription.updated\"],\"defaultTemplate\":\"transaction.completed\",\"secretRequired\":true,\"signatureHeader\":\"paddle-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"linear\":{\"provider\":\"linear\",\"templates\":[\"issue.create\",\"issue.update\",\"comment.create\"],\"defaultTemplate\":\"issue.create\",\"secretRequired\":true,\"signatureHeader\":\"linear-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"sendgrid\":{\"provider\":\"sendgrid\",\"templates\":[\"delivered\",\"open\",\"bounce\",\"spam_report\"],\"defaultTemplate\":\"delivered\",\"secretRequired\":false,\"signatureHeader\":null,\"signatureAlgorithm\":null},\"clerk\":{\"provider\":\"clerk\",\"templates\":[\"user.created\",\"user.updated\",\"user.deleted\",\"session.created\"],\"defaultTemplate\":\"user.created\",\"secretRequired\":true,\"signatureHeader\":\"webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"discord\":{\"provider\":\"discord\",\"templates\":[\"interaction_create\",\"message_component\",\"ping\"],\"defaultTemplate\":\"interaction_create\",\"secretRequired\":false,\"signatureHeader\":null,\"signatureAlgorithm\":null},\"vercel\":{\"provider\":\"vercel\",\"templates\":[\"deployment.created\",\"deployment.succeeded\",\"deployment.error\"],\"defaultTemplate\":\"deployment.created\",\"secretRequired\":true,\"signatureHeader\":\"x-vercel-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"gitlab\":{\"provider\":\"gitlab\",\"templates\":[\"push\",\"merge_request\"],\"defaultTemplate\":\"push\",\"secretRequired\":true,\"signatureHeader\":\"x-gitlab-token\",\"signatureAlgorithm\":\"token\"},\"typeform\":{\"provider\":\"typeform\",\"templates\":[\"form_response\",\"partial_response\",\"payment\"],\"defaultTemplate\":\"form_response\",\"secretRequired\":true,\"signatureHeader\":\"typeform-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"standard-webhooks\":{\"provider\":\"standard-webhooks\",\"templates\":[],\"defaultTemplate\":null,\"secretRequired\":true,\"signatureHeader\":\"webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"meta\":{\"provider\":\"meta\",\"templates\":[\"whatsapp.messages\",\"page.messages\",\"instagram.comments\"],\"defaultTemplate\":\"whatsapp.messages\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"lemonsqueezy\":{\"provider\":\"lemonsqueezy\",\"templates\":[\"order_created\",\"subscription_created\",\"subscription_payment_success\"],\"defaultTemplate\":\"order_created\",\"secretRequired\":true,\"signatureHeader\":\"x-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"coinbase-commerce\":{\"provider\":\"coinbase-commerce\",\"templates\":[\"charge:confirmed\",\"charge:failed\",\"charge:pending\"],\"defaultTemplate\":\"charge:confirmed\",\"secretRequired\":true,\"signatureHeader\":\"x-cc-webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"razorpay\":{\"provider\":\"razorpay\",\"templates\":[\"payment.captured\",\"payment.failed\",\"order.paid\"],\"defaultTemplate\":\"payment.captured\",\"secretRequired\":true,\"signatureHeader\":\"x-razorpay-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"cal\":{\"provider\":\"cal\",\"templates\":[\"BOOKING_CREATED\",\"BOOKING_CANCELLED\",\"BOOKING_RESCHEDULED\"],\"defaultTemplate\":\"BOOKING_CREATED\",\"secretRequired\":true,\"signatureHeader\":\"x-cal-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"intercom\":{\"provider\":\"intercom\",\"templates\":[\"conversation.user.created\",\"conversation.admin.replied\",\"contact.created\"],\"defaultTemplate\":\"conversation.user.created\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"telegram\":{\"provider\":\"telegram\",\"templates\":[\"message\",\"callback_query\",\"edited_message\"],\"defaultTemplate\":\"message\",\"secretRequired\":true,\"signatureHeader\":\"x-telegram-bot-api-secret-token\",\"signatureAlgorithm\":\"token\"},\"square\":{\"provider\":\"square\",\"templates\":[\"payment.created\",\"payment.updated\",\"refund.created\"],\"defaultTemplate\":\"payment.created\",\"secretRequired\":true,\"signatureHeader\":\"x-square-hmacsha256-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"hubspot\":{\"provider\":\"hubspot\",\"templates\":[\"contact.creation\",\"contact.propertyChange\",\"deal.creation\"],\"defaultTemplate\":\"contact.creation\",\"secretRequired\":true,\"signatureHeader\":\"x-hubspot-signature-v3\",\"signatureAlgorithm\":\"hmac-sha256\"},\"mailgun\":{\"provider\":\"mailgun\",\"templates\":[\"delivered\",\"failed\",\"opened\"],\"defaultTemplate\":\"delivered\",\"secretRequired\":true,\"signatureHeader\":null,\"signatureAlgorithm\":\"hmac-sha256\"},\"calendly\":{\"provider\":\"calendly\",\"templates\":[\"invitee.created\",\"invitee.canceled\",\"routing_form_submission.created\"],\"defaultTemplate\":\"invitee.created\",\"secretRequired\":true,\"signatureHeader\":\"calendly-webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"mux\":{\"provider\":\"mux\",\"templates\":[\"video.asset.created\",\"video.asset.ready\",\"video.upload.asset_created\"],\"defaultTemplate\":\"video.asset.created\",\"secretRequired\":true,\"signatureHeader\":\"mux-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"sentry\":{\"provider\":\"sentry\",\"templates\":[\"issue.created\",\"issue.resolved\",\"error.created\"],\"defaultTemplate\":\"issue.created\",\"secretRequired\":true,\"signatureHeader\":\"sentry-hook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"bitbucket\":{\"provider\":\"bitbucket\",\"templates\":[\"repo:push\",\"pullrequest:created\",\"pullrequest:fulfilled\"],\"defaultTemplate\":\"repo:push\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"docusign\":{\"provider\":\"docusign\",\"templates\":[\"envelope-completed\",\"envelope-declined\",\"recipient-completed\"],\"defaultTemplate\":\"envelope-completed\",\"secretRequired\":true,\"signatureHeader\":\"x-docusign-signature-1\",\"signatureAlgorithm\":\"hmac-sha256\"},\"adyen\":{\"provider\":\"adyen\",\"templates\":[\"AUTHORISATION\",\"CAPTURE\",\"REFUND\"],\"defaultTemplate\":\"AUTHORISATION\",\"secretRequired\":true,\"signatureHeader\":null,\"signatureAlgorithm\":\"hmac-sha256\"},\"paypal\":{\"provider\":\"paypal\",\"templates\":[\"PAYMENT.CAPTURE.COMPLETED\",\"CHECKOUT.ORDER.APPROVED\",\"BILLING.SUBSCRIPTION.CREATED\"],\"defaultTemplate\":\"PAYMENT.CAPTURE.COMPLETED\",\"secretRequired\":true,\"signatureHeader\":\"paypal-transmission-sig\",\"signatureAlgorithm\":\"rsa-sha256\"},\"plaid\":{\"provider\":\"plaid\",\"templates\":[\"TRANSACTIONS\",\"ITEM\",\"AUTH\"],\"defaultTemplate\":\"TRANSACTIONS\",\"secretRequired\":false,\"signatureHeader\":\"plaid-verification\",\"signatureAlgorithm\":\"jwt-es256\"},\"resend\":{\"provider\":\"resend\",\"templates\":[\"email.sent\",\"email.delivered\",\"email.bounced\",\"email.clicked\",\"contact.created\"],\"defaultTemplate\":\"email.sent\",\"secretRequired\":true,\"signatureHeader\":\"svix-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"workos\":{\"provider\":\"workos\",\"templates\":[\"user.created\",\"dsync.user.created\",\"connection.activated\",\"session.created\",\"organization.created\"],\"defaultTemplate\":\"user.created\",\"secretRequired\":true,\"signatureHeader\":\"workos-signature\",\"signatureAlgorithm\":\"hmac-sha256\"}}"
+
 // The only proof-of-work algorithm that the solver knows.
 #define WHK_AGENT_ALGORITHM "sha256-zero-bits"
 
@@ -123,6 +132,9 @@ typedef struct whk_email whk_email;
 
 // What a test usually wants from a mail.
 typedef struct whk_email_extracts whk_email_extracts;
+
+// The verdict on a signature. It never holds the secret or the expected signature.
+typedef struct whk_signature_check whk_signature_check;
 
 // What the receiver of a webhook answered.
 typedef struct whk_response whk_response;
@@ -439,6 +451,38 @@ typedef struct {
   // A JSON object of options.
   const char *more_json;
 } whk_subscribe_options;
+
+// What to send, and as which provider.
+typedef struct {
+  // The HTTP method. The default is POST.
+  const char *method;
+  // Headers to add. They replace built ones of the same name, and do not affect the signature. Names and values in turn, and then NULL.
+  const char *const *headers;
+  // The body. With a provider, the default is the template's sample payload.
+  whk_bytes body;
+  // The id of the provider to imitate, such as `stripe`.
+  const char *provider;
+  // The secret to sign with; for PayPal, the webhook id.
+  const char *secret;
+  // Which of the provider's samples to start from. The default is its first.
+  const char *template_name;
+  // The name of the event, where it should differ from the template's.
+  const char *event;
+  // The time to sign, in seconds since the epoch. The default is now.
+  int64_t timestamp;
+  // The message id, for providers that sign one. The default is random.
+  const char *message_id;
+  // A test private key, with which Discord, SendGrid and PayPal requests are really signed.
+  const char *private_key;
+  // A JSON object of options, which may also have `overrides`.
+  const char *more_json;
+} whk_send_options;
+
+// How to replay a capture.
+typedef struct {
+  // A JSON object of options, which may also have `sign`.
+  const char *more_json;
+} whk_replay_options;
 
 // How long to wait for a person.
 typedef struct {
@@ -875,6 +919,36 @@ whk_error *whk_client_requests_subscribe(const whk_client *client,
                                          const whk_cancel *cancel,
                                          whk_subscription **out);
 
+// Sends a webhook to any URL, signed if a provider is named. It is sent once, with no API
+// key, and follows no redirect. No status is an error.
+whk_error *whk_client_send_to(const whk_client *client,
+                              const char *url,
+                              const whk_send_options *options,
+                              const whk_cancel *cancel,
+                              whk_response **out);
+
+// Sends a webhook to one of the account's endpoints, signed if a provider is named.
+whk_error *whk_client_endpoints_send(const whk_client *client,
+                                     const char *slug,
+                                     const whk_send_options *options,
+                                     const whk_cancel *cancel,
+                                     whk_response **out);
+
+// Sends a provider's signed sample, or the given body, to one of the account's endpoints.
+whk_error *whk_client_endpoints_send_template(const whk_client *client,
+                                              const char *slug,
+                                              const whk_send_options *options,
+                                              const whk_cancel *cancel,
+                                              whk_response **out);
+
+// Sends a capture's method, headers and exact bytes to a URL, which is used as given.
+whk_error *whk_client_requests_replay(const whk_client *client,
+                                      const char *request_id,
+                                      const char *target_url,
+                                      const whk_replay_options *options,
+                                      const whk_cancel *cancel,
+                                      whk_response **out);
+
 // Lists the teams that the account owns or belongs to. The result is JSON.
 whk_error *whk_client_teams_list(const whk_client *client,
                                  const whk_cancel *cancel,
@@ -1009,6 +1083,18 @@ whk_error *whk_credential_store_update(const whk_credential_store *store,
                                        const char *registration_id,
                                        const char *changes_json,
                                        bool *out);
+
+// Builds a request, signed if a provider is named, without sending it. It needs no client. The result is JSON.
+whk_error *whk_build_request(const char *url,
+                             const whk_send_options *options,
+                             char **out);
+
+// Tells which provider and event a request looks like. Anyone can imitate that, so verify
+// the signature before trusting it. The result is JSON.
+whk_error *whk_detect_webhook_info(const whk_request *request, char **out);
+
+// Gives the id of the provider that a request looks like.
+whk_error *whk_detect_webhook_provider(const whk_request *request, char **out);
 
 // Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 // deletes the endpoint.
@@ -1149,6 +1235,14 @@ whk_error *whk_local_server_disconnect(const whk_local_server *server, const cha
 // Returns an API key of the account with this address, which is created if need be.
 whk_error *whk_local_server_api_key_for(const whk_local_server *server, const char *email, char **out);
 
+// Returns a link that signs a browser in to the account with this address, and no other.
+whk_error *whk_local_server_person_url_for(const whk_local_server *server,
+                                           const char *email,
+                                           char **out);
+
+// Makes a team that the server's own account owns, and returns its id.
+whk_error *whk_local_server_create_team(const whk_local_server *server, const char *name, char **out);
+
 // Returns what the server's clock shows.
 whk_error *whk_local_server_now(const whk_local_server *server, int64_t *out);
 
@@ -1160,6 +1254,28 @@ whk_error *whk_local_server_inject_fault(const whk_local_server *server, const w
 
 // Removes the faults that are still waiting.
 whk_error *whk_local_server_clear_faults(const whk_local_server *server);
+
+// Answers the next `count` captures at once, but stores each only `delay` later.
+whk_error *whk_local_server_inject_late_commits(const whk_local_server *server,
+                                                int64_t count,
+                                                int64_t delay_ms);
+
+// Leaves the next `count` signature verdicts null for `delay`.
+whk_error *whk_local_server_inject_late_verdicts(const whk_local_server *server,
+                                                 int64_t count,
+                                                 int64_t delay_ms);
+
+// Breaks the connection of every stream that is open now.
+whk_error *whk_local_server_cut_streams(const whk_local_server *server);
+
+// Makes every stream that is open now go silent, without closing it.
+whk_error *whk_local_server_stall_streams(const whk_local_server *server);
+
+// Puts a proxy in front of the streams that open from now on, or takes it away.
+whk_error *whk_local_server_set_stream_proxy(const whk_local_server *server, const char *proxy);
+
+// Tells how many streams are open.
+whk_error *whk_local_server_open_streams(const whk_local_server *server, int64_t *out);
 
 // Tells how often each API route has been called. The result is JSON.
 whk_error *whk_local_server_calls(const whk_local_server *server, char **out);
@@ -1573,6 +1689,24 @@ const char *whk_email_extracts_json(const whk_email_extracts *extracts);
 
 // Frees a `whk_email_extracts` that came through `out`.
 void whk_email_extracts_free(whk_email_extracts *extracts);
+
+// Whether the request is genuine and fresh.
+bool whk_signature_check_valid(const whk_signature_check *check);
+
+// Why it is not.
+const char *whk_signature_check_reason(const whk_signature_check *check);
+
+// The same in words, with what to look at next.
+const char *whk_signature_check_message(const whk_signature_check *check);
+
+// The signature's age when it is too old, or below zero when it is too new.
+double whk_signature_check_age_seconds(const whk_signature_check *check);
+
+// The whole `whk_signature_check`.
+const char *whk_signature_check_json(const whk_signature_check *check);
+
+// Frees a `whk_signature_check` that came through `out`.
+void whk_signature_check_free(whk_signature_check *check);
 
 // Returns the next capture, or nothing after the oldest.
 whk_error *whk_request_iterator_next(const whk_request_iterator *iterator,

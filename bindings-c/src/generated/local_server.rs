@@ -158,6 +158,34 @@ pub extern "C" fn whk_local_server_api_key_for(
     })
 }
 
+/// Returns a link that signs a browser in to the account with this address, and no other.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_person_url_for(
+    server: Option<&whk_local_server>,
+    email: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("server", server)?;
+        call.push(email.required("email")?);
+        call.run("LocalServer.personUrlFor")
+    })
+}
+
+/// Makes a team that the server's own account owns, and returns its id.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_create_team(
+    server: Option<&whk_local_server>,
+    name: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("server", server)?;
+        call.push(name.required("name")?);
+        call.run("LocalServer.createTeam")
+    })
+}
+
 /// Returns what the server's clock shows.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_local_server_now(
@@ -204,6 +232,83 @@ pub extern "C" fn whk_local_server_clear_faults(
     call(NO_RESULT, |call| {
         call.handle("server", server)?;
         call.run("LocalServer.clearFaults")
+    })
+}
+
+/// Answers the next `count` captures at once, but stores each only `delay` later.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_inject_late_commits(
+    server: Option<&whk_local_server>,
+    count: i64,
+    delay_ms: i64,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.push(count);
+        call.push(delay_ms);
+        call.run("LocalServer.injectLateCommits")
+    })
+}
+
+/// Leaves the next `count` signature verdicts null for `delay`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_inject_late_verdicts(
+    server: Option<&whk_local_server>,
+    count: i64,
+    delay_ms: i64,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.push(count);
+        call.push(delay_ms);
+        call.run("LocalServer.injectLateVerdicts")
+    })
+}
+
+/// Breaks the connection of every stream that is open now.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_cut_streams(
+    server: Option<&whk_local_server>,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.cutStreams")
+    })
+}
+
+/// Makes every stream that is open now go silent, without closing it.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_stall_streams(
+    server: Option<&whk_local_server>,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.stallStreams")
+    })
+}
+
+/// Puts a proxy in front of the streams that open from now on, or takes it away.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_set_stream_proxy(
+    server: Option<&whk_local_server>,
+    proxy: Text,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.push(proxy.required("proxy")?);
+        call.run("LocalServer.setStreamProxy")
+    })
+}
+
+/// Tells how many streams are open.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_open_streams(
+    server: Option<&whk_local_server>,
+    out: Option<&mut MaybeUninit<i64>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.openStreams")
     })
 }
 

@@ -19,6 +19,7 @@ import type {
   ConnectedAgent,
   Fault,
   LocalServerOptions,
+  StreamProxy,
   TrustedProvider,
 } from "./types.js";
 
@@ -133,6 +134,16 @@ export class LocalServer extends Resource {
     return run("LocalServer.apiKeyFor", [this], [email]);
   }
 
+  /** Returns a link that signs a browser in to the account with this address, and no other. */
+  personUrlFor(email: string): string {
+    return run("LocalServer.personUrlFor", [this], [email]);
+  }
+
+  /** Makes a team that the server's own account owns, and returns its id. */
+  createTeam(name: string): string {
+    return run("LocalServer.createTeam", [this], [name]);
+  }
+
   /** Returns what the server's clock shows. */
   now(): number {
     return run("LocalServer.now", [this], []);
@@ -151,6 +162,36 @@ export class LocalServer extends Resource {
   /** Removes the faults that are still waiting. */
   clearFaults(): void {
     run("LocalServer.clearFaults", [this], []);
+  }
+
+  /** Answers the next `count` captures at once, but stores each only `delay` later. */
+  injectLateCommits(count: number, delay: number | string): void {
+    run("LocalServer.injectLateCommits", [this], [count, delay]);
+  }
+
+  /** Leaves the next `count` signature verdicts null for `delay`. */
+  injectLateVerdicts(count: number, delay: number | string): void {
+    run("LocalServer.injectLateVerdicts", [this], [count, delay]);
+  }
+
+  /** Breaks the connection of every stream that is open now. */
+  cutStreams(): void {
+    run("LocalServer.cutStreams", [this], []);
+  }
+
+  /** Makes every stream that is open now go silent, without closing it. */
+  stallStreams(): void {
+    run("LocalServer.stallStreams", [this], []);
+  }
+
+  /** Puts a proxy in front of the streams that open from now on, or takes it away. */
+  setStreamProxy(proxy: StreamProxy): void {
+    run("LocalServer.setStreamProxy", [this], [proxy]);
+  }
+
+  /** Tells how many streams are open. */
+  openStreams(): number {
+    return run("LocalServer.openStreams", [this], []);
   }
 
   /** Tells how often each API route has been called. */

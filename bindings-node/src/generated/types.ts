@@ -1244,6 +1244,9 @@ export interface Fault {
 /** When a fault closes the connection. */
 export type DropPoint = "before_handling" | "after_handling";
 
+/** What seems to stand between the server and those who open a stream. */
+export type StreamProxy = "transparent" | "buffering" | "refusing";
+
 /** How a minted assertion differs from a plain valid one. */
 export interface AssertionOptions {
   /** The provider's id for the person. Default: their email address. */

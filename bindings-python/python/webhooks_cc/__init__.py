@@ -117,6 +117,7 @@ if TYPE_CHECKING:
         SignOptions,
         SlotName,
         SortOrder,
+        StreamProxy,
         Team,
         TeamInvite,
         TeamMember,
@@ -289,6 +290,7 @@ __all__ = [
     "SignatureCheck",
     "SlotName",
     "SortOrder",
+    "StreamProxy",
     "Subscription",
     "Team",
     "TeamInvite",
@@ -481,6 +483,7 @@ _EXPORTS: dict[str, list[str]] = {
         "SlotName",
         "SortOrder",
         "DropPoint",
+        "StreamProxy",
         "Response",
     ],
     "providers": [

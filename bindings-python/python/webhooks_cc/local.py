@@ -16,6 +16,7 @@ from webhooks_cc.models import (
     ConnectedAgent,
     DropPoint,
     RetryOptions,
+    StreamProxy,
     TokenRequest,
     TrustedProvider,
 )
@@ -301,6 +302,14 @@ class LocalServer(Object):
         """Returns an API key of the account with this address, which is created if need be."""
         return run("LocalServer.apiKeyFor", self, email)
 
+    def person_url_for(self, email: str) -> str:
+        """Returns a link that signs a browser in to the account with this address, and no other."""
+        return run("LocalServer.personUrlFor", self, email)
+
+    def create_team(self, name: str) -> str:
+        """Makes a team that the server's own account owns, and returns its id."""
+        return run("LocalServer.createTeam", self, name)
+
     def now(self) -> int:
         """Returns what the server's clock shows."""
         return run("LocalServer.now", self)
@@ -348,6 +357,30 @@ class LocalServer(Object):
     def clear_faults(self) -> None:
         """Removes the faults that are still waiting."""
         run("LocalServer.clearFaults", self)
+
+    def inject_late_commits(self, count: int, delay: Duration) -> None:
+        """Answers the next `count` captures at once, but stores each only `delay` later."""
+        run("LocalServer.injectLateCommits", self, count, delay)
+
+    def inject_late_verdicts(self, count: int, delay: Duration) -> None:
+        """Leaves the next `count` signature verdicts null for `delay`."""
+        run("LocalServer.injectLateVerdicts", self, count, delay)
+
+    def cut_streams(self) -> None:
+        """Breaks the connection of every stream that is open now."""
+        run("LocalServer.cutStreams", self)
+
+    def stall_streams(self) -> None:
+        """Makes every stream that is open now go silent, without closing it."""
+        run("LocalServer.stallStreams", self)
+
+    def set_stream_proxy(self, proxy: StreamProxy) -> None:
+        """Puts a proxy in front of the streams that open from now on, or takes it away."""
+        run("LocalServer.setStreamProxy", self, proxy)
+
+    def open_streams(self) -> int:
+        """Tells how many streams are open."""
+        return run("LocalServer.openStreams", self)
 
     def calls(self) -> Calls:
         """Tells how often each API route has been called."""

@@ -50,6 +50,8 @@ if TYPE_CHECKING:
     """An order of arrival."""
     DropPoint: TypeAlias = Literal["before_handling", "after_handling"]
     """When a fault closes the connection."""
+    StreamProxy: TypeAlias = Literal["transparent", "buffering", "refusing"]
+    """What seems to stand between the server and those who open a stream."""
 else:
     # Importing `typing` for `Literal` would take longer than the rest of the package.
     Logic = str
@@ -60,6 +62,7 @@ else:
     SlotName = str
     SortOrder = str
     DropPoint = str
+    StreamProxy = str
 
 __all__ = [
     "AccessToken",
@@ -113,6 +116,7 @@ __all__ = [
     "SignatureCheck",
     "SlotName",
     "SortOrder",
+    "StreamProxy",
     "Team",
     "TeamInvite",
     "TeamMember",

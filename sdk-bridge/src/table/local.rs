@@ -4,7 +4,9 @@ use webhooks_cc::{
     ClientOptions, CredentialsFile, PendingConnection, SandboxClient, Secret, Timestamp,
     WebhooksCC, time::Millis,
 };
-use webhooks_cc_local::{Calls, ConnectedAgent, Fault, LocalServer, LocalServerOptions};
+use webhooks_cc_local::{
+    Calls, ConnectedAgent, Fault, LocalServer, LocalServerOptions, StreamProxy,
+};
 
 use super::client::Options;
 use crate::{Handle, row::table};
@@ -114,6 +116,16 @@ table! {
             this.api_key_for(&email).map(Into::into)
         }
 
+        /// Returns a link that signs a browser in to the account with this address, and no other.
+        fn "LocalServer.personUrlFor"(this: Handle<LocalServer>, email: String) -> Secret {
+            this.person_url_for(&email).map(Into::into)
+        }
+
+        /// Makes a team that the server's own account owns, and returns its id.
+        fn "LocalServer.createTeam"(this: Handle<LocalServer>, name: String) -> String {
+            this.create_team(&name)
+        }
+
         /// Returns what the server's clock shows.
         fn "LocalServer.now"(this: Handle<LocalServer>) -> Timestamp {
             Ok(this.now())
@@ -134,6 +146,49 @@ table! {
         fn "LocalServer.clearFaults"(this: Handle<LocalServer>) -> () {
             this.clear_faults();
             Ok(())
+        }
+
+        /// Answers the next `count` captures at once, but stores each only `delay` later.
+        fn "LocalServer.injectLateCommits"(
+            this: Handle<LocalServer>,
+            count: u32,
+            delay: Millis,
+        ) -> () {
+            this.inject_late_commits(count, delay.0);
+            Ok(())
+        }
+
+        /// Leaves the next `count` signature verdicts null for `delay`.
+        fn "LocalServer.injectLateVerdicts"(
+            this: Handle<LocalServer>,
+            count: u32,
+            delay: Millis,
+        ) -> () {
+            this.inject_late_verdicts(count, delay.0);
+            Ok(())
+        }
+
+        /// Breaks the connection of every stream that is open now.
+        fn "LocalServer.cutStreams"(this: Handle<LocalServer>) -> () {
+            this.cut_streams();
+            Ok(())
+        }
+
+        /// Makes every stream that is open now go silent, without closing it.
+        fn "LocalServer.stallStreams"(this: Handle<LocalServer>) -> () {
+            this.stall_streams();
+            Ok(())
+        }
+
+        /// Puts a proxy in front of the streams that open from now on, or takes it away.
+        fn "LocalServer.setStreamProxy"(this: Handle<LocalServer>, proxy: StreamProxy) -> () {
+            this.set_stream_proxy(proxy);
+            Ok(())
+        }
+
+        /// Tells how many streams are open.
+        fn "LocalServer.openStreams"(this: Handle<LocalServer>) -> usize {
+            Ok(this.open_streams())
         }
 
         /// Tells how often each API route has been called.

@@ -1,4 +1,10 @@
-use std::{cell::RefCell, fs, io::{BufRead, BufReader}, path::Path, process::{Command, Stdio}};
+use std::{
+    cell::RefCell,
+    fs,
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Command, Stdio},
+};
 
 use futures_util::future::join_all;
 use serde_json::json;
@@ -89,9 +95,11 @@ async fn an_acknowledged_capture_survives_a_kill() {
         .spawn()
         .unwrap();
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-    let url = lines.find_map(|line| Some(line.unwrap().strip_prefix("ready ")?.to_owned())).unwrap();
+    let url =
+        lines.find_map(|line| Some(line.unwrap().strip_prefix("ready ")?.to_owned())).unwrap();
 
-    let (http, acknowledged, child) = (http_client(), RefCell::new(Vec::new()), RefCell::new(child));
+    let (http, acknowledged, child) =
+        (http_client(), RefCell::new(Vec::new()), RefCell::new(child));
     let sender = async |sender: usize| {
         for body in (0..200).map(|n| format!("{sender}-{n}")) {
             let Ok(response) = http.post(&url).body(body.clone()).send().await else { break };

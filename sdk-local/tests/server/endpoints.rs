@@ -9,7 +9,8 @@ async fn an_endpoint_is_created_read_listed_and_deleted() {
     let mock = json!({ "status": 202, "body": "ok", "headers": { "X-A": "b" } });
     let mut idle = mock.clone();
     idle["delay"] = json!(0);
-    let created = server.create(json!({ "name": " Orders ", "mockResponse": idle })).await.expect(200);
+    let created =
+        server.create(json!({ "name": " Orders ", "mockResponse": idle })).await.expect(200);
     let slug = text(&created["slug"]);
     let expected = json!({
         "name": "Orders", "url": format!("{}/w/{slug}", server.webhook_url()), "createdAt": START,
@@ -24,7 +25,10 @@ async fn an_endpoint_is_created_read_listed_and_deleted() {
     let path = format!("/api/endpoints/{}", slug.to_uppercase());
     assert_eq!(server.read(&path).await, created);
     let newer = server.create(Value::Null).await.expect(200);
-    assert_eq!(server.read("/api/endpoints").await, json!({ "owned": [newer, created], "shared": [] }));
+    assert_eq!(
+        server.read("/api/endpoints").await,
+        json!({ "owned": [newer, created], "shared": [] })
+    );
     server.delete(&path, server.api_key()).await.expect(204);
     server.get(&path, server.api_key()).await.refused(404, "Endpoint not found");
     server.capture(&slug, "").await.refused(404, "not_found");
@@ -48,16 +52,24 @@ async fn an_update_keeps_what_is_absent_and_clears_what_is_null() {
     let mock = json!({ "status": 201, "body": "made", "headers": {}, "delay": 5 });
     let settings = json!({ "name": "a", "mockResponse": mock, "notificationUrl": server.url("/") });
     let slug = server.endpoint_with(settings).await;
-    let changed = server.update(&slug, json!({ "mockResponse": { "status": 500 } })).await.expect(200);
-    assert_eq!(changed["mockResponse"], json!({ "status": 500, "body": "made", "headers": {}, "delay": 5 }));
+    let changed =
+        server.update(&slug, json!({ "mockResponse": { "status": 500 } })).await.expect(200);
+    assert_eq!(
+        changed["mockResponse"],
+        json!({ "status": 500, "body": "made", "headers": {}, "delay": 5 })
+    );
     assert_eq!(changed["notificationUrl"], server.url("/"));
 
     let whole = json!({ "status": 200, "body": "", "headers": {} });
     let replaced = server.update(&slug, json!({ "mockResponse": whole })).await.expect(200);
     assert_eq!(replaced["mockResponse"], whole);
-    let cleared = server.update(&slug, json!({ "mockResponse": null, "notificationUrl": "" })).await;
+    let cleared =
+        server.update(&slug, json!({ "mockResponse": null, "notificationUrl": "" })).await;
     let cleared = cleared.expect(200);
-    assert_eq!(json!([cleared["name"], cleared["mockResponse"], cleared["notificationUrl"]]), json!(["a", null, null]));
+    assert_eq!(
+        json!([cleared["name"], cleared["mockResponse"], cleared["notificationUrl"]]),
+        json!(["a", null, null])
+    );
 }
 
 #[tokio::test]
@@ -85,11 +97,16 @@ async fn a_setting_that_is_bad_or_cannot_be_honoured_is_refused_whole() {
             assert!(reply.status == 400 && reply.text.contains(named), "{named}: {}", reply.text);
         }
     }
-    assert_eq!(column(&server.read("/api/endpoints").await["owned"], "showEmailExtracts"), json!([true]));
+    assert_eq!(
+        column(&server.read("/api/endpoints").await["owned"], "showEmailExtracts"),
+        json!([true])
+    );
 
     server.create(json!({ "mockResponse": { "status": 200 } })).await.expect(400);
     server.create(json!([])).await.refused(400, "Expected JSON object");
-    send(server.request("POST /api/endpoints", server.api_key(), Value::Null).body("{")).await.refused(400, "Invalid JSON");
+    send(server.request("POST /api/endpoints", server.api_key(), Value::Null).body("{"))
+        .await
+        .refused(400, "Invalid JSON");
     server.create(json!({ "name": "x".repeat(64 << 10) })).await.expect(413);
 }
 
@@ -130,9 +147,15 @@ async fn a_notification_goes_out_at_most_once_a_second() {
 
     let server = Fixture::start().await;
     let slug = server.endpoint_with(json!({ "notificationUrl": url })).await;
-    server.capture(&format!("{slug}/a"), format!("<!channel>{}", "é".repeat(300))).await.expect(200);
+    server
+        .capture(&format!("{slug}/a"), format!("<!channel>{}", "é".repeat(300)))
+        .await
+        .expect(200);
     let notice = next().await;
-    assert_eq!(json!([notice["slug"], notice["method"], notice["path"]]), json!([slug, "POST", "/a"]));
+    assert_eq!(
+        json!([notice["slug"], notice["method"], notice["path"]]),
+        json!([slug, "POST", "/a"])
+    );
     assert_eq!(text(&notice["preview"]).chars().count(), 200);
     assert!(text(&notice["text"]).contains("&lt;!channel&gt;"));
 

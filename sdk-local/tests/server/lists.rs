@@ -37,7 +37,10 @@ async fn pages_are_offsets_as_on_the_hosted_service() {
     server.capture_each(&slug, &["a", "b", "c"]).await;
     let path = format!("/api/endpoints/{slug}/requests/paginated?limit=2");
     let first = server.read(&path).await;
-    assert_eq!((column(&first["items"], "body"), &first["hasMore"]), (json!(["c", "b"]), &json!(true)));
+    assert_eq!(
+        (column(&first["items"], "body"), &first["hasMore"]),
+        (json!(["c", "b"]), &json!(true))
+    );
     server.capture(&slug, "d").await.expect(200);
     let last = server.read(&format!("{path}&cursor={}", text(&first["cursor"]))).await;
     assert_eq!(column(&last["items"], "body"), json!(["b", "a"]));
@@ -55,14 +58,18 @@ async fn lists_agree_with_a_model_through_captures_and_clears() {
         let moment = now - random.i64(0..20) * 1000;
         match random.u8(..20) {
             0 => {
-                server.delete(&format!("{path}?before={moment}"), server.api_key()).await.expect(204);
+                server
+                    .delete(&format!("{path}?before={moment}"), server.api_key())
+                    .await
+                    .expect(204);
                 model.retain(|&(time, _)| time >= moment);
             }
             1..6 => {
                 let limit = random.usize(1..30);
                 let listed = server.read(&format!("{path}?since={moment}&limit={limit}")).await;
                 let expected = model.iter().rev().filter(|&&(time, _)| time >= moment).take(limit);
-                let expected: Value = expected.map(|(_, step): &(_, i32)| step.to_string()).collect();
+                let expected: Value =
+                    expected.map(|(_, step): &(_, i32)| step.to_string()).collect();
                 assert_eq!(column(&listed, "body"), expected);
             }
             6..10 => server.advance_clock(SECOND),

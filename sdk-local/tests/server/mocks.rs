@@ -18,9 +18,15 @@ async fn the_first_matching_rule_answers_and_then_the_mock() {
     let server = Fixture::start().await;
     let mut disabled = rule_for_refunds(mock(500, "off"));
     disabled["enabled"] = json!(false);
-    let rules = [disabled, rule_for_refunds(mock(402, r#"{"id":"{{ json.id }}"}"#)), rule_for_refunds(mock(500, ""))];
+    let rules = [
+        disabled,
+        rule_for_refunds(mock(402, r#"{"id":"{{ json.id }}"}"#)),
+        rule_for_refunds(mock(500, "")),
+    ];
     let fallback = mock(202, "{{ endpoint.name }} {{ query.n }} {{ now }}");
-    let slug = server.endpoint_with(json!({ "name": "Shop", "responseRules": rules, "mockResponse": fallback })).await;
+    let slug = server
+        .endpoint_with(json!({ "name": "Shop", "responseRules": rules, "mockResponse": fallback }))
+        .await;
 
     let refund = server.capture(&slug, json!({ "type": "refund", "id": "a\"b" })).await;
     assert_eq!(refund.expect(402), json!({ "id": "a\"b" }));
@@ -42,7 +48,9 @@ async fn a_mock_has_its_delay_and_only_safe_headers() {
     let reply = server.capture(&slug, "").await;
     assert!(start.elapsed() >= Duration::from_millis(40));
     assert_eq!((reply.text.as_str(), reply.header("x-echo")), ("late", "POST"));
-    assert!(!reply.headers.contains_key("set-cookie") && !reply.headers.contains_key("content-type"));
+    assert!(
+        !reply.headers.contains_key("set-cookie") && !reply.headers.contains_key("content-type")
+    );
 
     server.update(&slug, json!({ "mockResponse": mock(204, "has no place") })).await.expect(200);
     assert_eq!(server.capture(&slug, "").await.status, 204);
@@ -51,11 +59,15 @@ async fn a_mock_has_its_delay_and_only_safe_headers() {
 #[tokio::test]
 async fn a_preview_uses_the_newest_request_and_saves_nothing() {
     let server = Fixture::start().await;
-    let slug = server.endpoint_with(json!({ "mockResponse": mock(201, "{{ body }} {{ nope }}") })).await;
+    let slug =
+        server.endpoint_with(json!({ "mockResponse": mock(201, "{{ body }} {{ nope }}") })).await;
     let route = format!("POST /api/endpoints/{slug}/responses/preview");
     let preview = async |draft| server.call(&route, server.api_key(), draft).await;
     let sample = preview(json!({ "mockResponse": null })).await.expect(200);
-    assert_eq!(json!([sample["response"], sample["request"]["id"], sample["request"]["sample"]]), json!([null, null, true]));
+    assert_eq!(
+        json!([sample["response"], sample["request"]["id"], sample["request"]["sample"]]),
+        json!([null, null, true])
+    );
 
     server.capture(&slug, json!({ "type": "refund" })).await.expect(201);
     server.capture(&slug, "newest").await.expect(201);

@@ -17,7 +17,8 @@ async fn signed_by(server: &Fixture, provider: &str) -> String {
 /// Whether the newest capture verified, its error's code and the provider that was checked.
 async fn verdict(server: &Fixture, slug: &str) -> Value {
     let request = server.requests(slug).await[0].clone();
-    let error: Value = serde_json::from_str(request["signatureError"].as_str().unwrap_or("null")).unwrap();
+    let error: Value =
+        serde_json::from_str(request["signatureError"].as_str().unwrap_or("null")).unwrap();
     json!([request["signatureVerified"], error["code"], request["signingProvider"]])
 }
 
@@ -33,7 +34,10 @@ async fn a_capture_is_detected_and_its_signature_judged() {
     post("{}").await.expect(200);
     assert_eq!(verdict(&server, &slug).await, json!([true, null, "github"]));
     let request = server.requests(&slug).await[0].clone();
-    assert_eq!(json!([request["detectedProvider"], request["detectedEvent"]]), json!(["github", "push"]));
+    assert_eq!(
+        json!([request["detectedProvider"], request["detectedEvent"]]),
+        json!(["github", "push"])
+    );
     post("{ }").await.expect(200);
     assert_eq!(verdict(&server, &slug).await, json!([false, "mismatch", "github"]));
     server.capture(&slug, "{}").await.expect(200);
@@ -62,7 +66,9 @@ async fn a_signatures_age_is_measured_on_the_servers_clock() {
     let (slug, time) = (signed_by(&server, "stripe").await, START / 1000);
     let header = format!("t={time},v1={}", sha256_hex(format!("{time}.{{}}").as_bytes()));
     for expected in [json!([true, null, "stripe"]), json!([false, "too_old", "stripe"])] {
-        send(server.webhook(&slug).header("stripe-signature", &header).body("{}")).await.expect(200);
+        send(server.webhook(&slug).header("stripe-signature", &header).body("{}"))
+            .await
+            .expect(200);
         assert_eq!(verdict(&server, &slug).await, expected);
         server.advance_clock(6 * MINUTE);
     }

@@ -64,7 +64,10 @@ async fn frames_have_the_hosted_shape() {
     let mut stream = Stream::request(&server, &slug, server.api_key()).await;
     assert_eq!(stream.response.headers()["content-type"], "text/event-stream");
     assert_eq!(stream.response.headers()["cache-control"], "no-cache, no-transform");
-    assert_eq!(stream.event("connected").await, json!({ "slug": slug, "endpointId": endpoint["id"] }));
+    assert_eq!(
+        stream.event("connected").await,
+        json!({ "slug": slug, "endpointId": endpoint["id"] })
+    );
 
     server.capture(&format!("{slug}/p?a=1"), "two\n\nlines\0").await.expect(200);
     let stored = server.requests(&slug).await[0].clone();
@@ -146,7 +149,10 @@ async fn a_late_commit_arrives_behind_newer_captures_and_replays_before_them() {
     assert_eq!(column(&server.requests(&slug).await, "body"), json!(["prompt"]));
     server.advance_clock(8 * SECOND);
     stream.expect_bodies(&["prompt", "late"]).await;
-    Stream::open(&server, &format!("{slug}?since=0")).await.expect_bodies(&["late", "prompt"]).await;
+    Stream::open(&server, &format!("{slug}?since=0"))
+        .await
+        .expect_bodies(&["late", "prompt"])
+        .await;
 }
 
 #[tokio::test]

@@ -7,7 +7,9 @@ async fn invite(server: &Fixture, team: &str, key: &str, email: &str) -> Reply {
 }
 
 async fn answer(server: &Fixture, invite: &Value, key: &str, answer: &str) -> Reply {
-    server.call(&format!("POST /api/invites/{}/{answer}", text(&invite["id"])), key, Value::Null).await
+    server
+        .call(&format!("POST /api/invites/{}/{answer}", text(&invite["id"])), key, Value::Null)
+        .await
 }
 
 #[tokio::test]
@@ -71,14 +73,20 @@ async fn a_member_reads_a_shared_endpoint_and_changes_only_its_answers() {
     let through = json!({ "teamId": team, "teamName": "Ops" });
     assert_eq!(server.read("/api/endpoints").await["owned"][0]["sharedWith"], json!([through]));
     let seen = server.get("/api/endpoints", &jane).await.expect(200)["shared"][0].clone();
-    assert_eq!(json!([seen["fromTeam"], seen["fromTeams"], seen["notificationUrl"]]), json!([through, [through], null]));
+    assert_eq!(
+        json!([seen["fromTeam"], seen["fromTeams"], seen["notificationUrl"]]),
+        json!([through, [through], null])
+    );
 
     let path = format!("/api/endpoints/{slug}");
     for read in [&format!("{path}/requests"), "/api/search/requests"] {
         assert_eq!(column(&server.get(read, &jane).await.expect(200), "body"), json!(["shared"]));
     }
     server.call(&format!("PATCH {path}"), &jane, json!({ "name": "Ours" })).await.expect(200);
-    server.call(&format!("PATCH {path}"), &jane, json!({ "notificationUrl": null })).await.expect(403);
+    server
+        .call(&format!("PATCH {path}"), &jane, json!({ "notificationUrl": null }))
+        .await
+        .expect(403);
     let unshare = format!("/api/teams/{team}/endpoints/{id}");
     for owners_only in [&path, &format!("{path}/requests"), &unshare] {
         server.delete(owners_only, &jane).await.expect(403);

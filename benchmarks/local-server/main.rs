@@ -1,0 +1,170 @@
+//! The embedded server against its budgets: starting, capturing, streaming and listing.
+
+mod wire;
+
+use std::{
+    io::{Read, Write},
+    net::TcpListener,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, ensure};
+use benchmarks::report;
+use tokio::task::JoinSet;
+use webhooks_cc::{CreateEndpointOptions, Timestamp};
+use webhooks_cc_local::LocalServer;
+
+use wire::{Connection, get, webhook};
+
+const SENDERS: usize = 16;
+const ROUNDS: usize = 301;
+const FRAME: &str = "event: request";
+
+/// A server with one endpoint.
+struct Subject {
+    server: LocalServer,
+    slug: String,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    starting().await?;
+    let (small, large) = (Subject::start().await?, Subject::start().await?);
+    small.fill(10_000).await?;
+    let seconds = large.fill(100_000).await?.as_secs_f64();
+    let name =
+        "Local server: 1 KB captures from 16 senders in the same process, against the budget";
+    report(name, 100_000.0 / seconds, 20_000.0, "captures/s", 1.0);
+    serving_a_page(&small).await?;
+    reading_a_window(&large, &small).await?;
+    streaming(&large).await
+}
+
+fn median_ms(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
+}
+
+impl Subject {
+    async fn start() -> Result<Self> {
+        let server = LocalServer::start().await?;
+        let slug = server.client().endpoints().create(CreateEndpointOptions::default()).await?.slug;
+        Ok(Self { server, slug })
+    }
+
+    /// Sends `count` webhooks, each sender waiting for one answer before it sends the next.
+    async fn fill(&self, count: usize) -> Result<Duration> {
+        let (start, mut senders) = (Instant::now(), JoinSet::new());
+        for _ in 0..SENDERS {
+            let mut connection = Connection::open(self.server.webhook_url()).await?;
+            let request = webhook(&self.slug);
+            senders.spawn(async move {
+                for _ in 0..count / SENDERS {
+                    connection.call(&request).await?;
+                }
+                anyhow::Ok(())
+            });
+        }
+        senders.join_all().await.into_iter().collect::<Result<()>>()?;
+        Ok(start.elapsed())
+    }
+
+    /// Adds a few captures a minute after the rest, and returns a moment between the two.
+    async fn open_window(&self) -> Result<Timestamp> {
+        self.server.advance_clock(Duration::from_secs(60));
+        let since = self.server.now() - Duration::from_secs(1);
+        self.fill(SENDERS).await?;
+        Ok(since)
+    }
+
+    fn get(&self, path: &str) -> String {
+        get(&path.replace("SLUG", &self.slug), self.server.api_key())
+    }
+
+    /// The time to list a window, and to get its first capture from a new stream, as a wait does.
+    async fn read_window(&self, since: Timestamp) -> Result<[Duration; 2]> {
+        let since = since.as_millis();
+        let mut connection = Connection::open(self.server.base_url()).await?;
+        let start = Instant::now();
+        connection.call(&self.get(&format!("/api/endpoints/SLUG/requests?since={since}"))).await?;
+        let listing = start.elapsed();
+        connection.send(&self.get(&format!("/api/stream/SLUG?since={since}"))).await?;
+        connection.line_after(FRAME).await?;
+        Ok([listing, start.elapsed() - listing])
+    }
+}
+
+/// The first start in a process, which is the slowest.
+async fn starting() -> Result<()> {
+    let start = Instant::now();
+    let server = LocalServer::start().await?;
+    Connection::open(server.base_url()).await?.call(&get("/api/usage", server.api_key())).await?;
+    let name = "Local server: first start to first answer, against the budget";
+    report(name, start.elapsed().as_secs_f64() * 1000.0, 20.0, "ms", 1.0);
+    Ok(())
+}
+
+async fn streaming(subject: &Subject) -> Result<()> {
+    let mut stream = Connection::open(subject.server.base_url()).await?;
+    stream.send(&subject.get("/api/stream/SLUG")).await?;
+    stream.line_after("event: connected").await?;
+    let mut sender = Connection::open(subject.server.webhook_url()).await?;
+    let (request, mut times) = (webhook(&subject.slug), Vec::new());
+    for _ in 0..ROUNDS {
+        let start = Instant::now();
+        sender.send(&request).await?;
+        stream.line_after(FRAME).await?;
+        times.push(start.elapsed());
+        sender.receive().await?;
+    }
+    let name = "Local server: sending a webhook to its stream frame, against the budget";
+    report(name, median_ms(times), 1.0, "ms", 2.0);
+    Ok(())
+}
+
+async fn reading_a_window(large: &Subject, small: &Subject) -> Result<()> {
+    let (large_since, small_since) = (large.open_window().await?, small.open_window().await?);
+    let mut rounds = Vec::new();
+    for _ in 0..ROUNDS {
+        rounds.push([large.read_window(large_since).await?, small.read_window(small_since).await?]);
+    }
+    for (task, what) in ["listing", "waiting"].into_iter().enumerate() {
+        let median =
+            |size: usize| median_ms(rounds.iter().map(|round| round[size][task]).collect());
+        let name = format!("Local server: {what} with 100,000 older captures, against 10,000");
+        // The same cost, within a tenth.
+        report(&name, median(0), median(1), "ms", 0.9);
+    }
+    Ok(())
+}
+
+/// Against the least that any server could do: write the finished bytes to the socket.
+async fn serving_a_page(subject: &Subject) -> Result<()> {
+    let request = subject.get("/api/endpoints/SLUG/requests?limit=1000");
+    let mut ours = Connection::open(subject.server.base_url()).await?;
+    let page = ours.call(&request).await?;
+    ensure!(serde_json::from_slice::<Vec<serde_json::Value>>(page)?.len() == 1000, "a short page");
+    let head = format!("HTTP/1.1 200 OK\r\ncontent-length: {}\r\n\r\n", page.len());
+    let (answer, mut incoming) = ([head.as_bytes(), page].concat(), vec![0; request.len()]);
+
+    let listener = TcpListener::bind("127.0.0.1:0")?;
+    let mut floor = Connection::open(&listener.local_addr()?.to_string()).await?;
+    let (mut socket, _) = listener.accept()?;
+    socket.set_nodelay(true)?;
+    std::thread::spawn(move || {
+        while socket.read_exact(&mut incoming).and_then(|()| socket.write_all(&answer)).is_ok() {}
+    });
+
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        for (connection, times) in [&mut ours, &mut floor].into_iter().zip(&mut times) {
+            let start = Instant::now();
+            connection.call(&request).await?;
+            times.push(start.elapsed());
+        }
+    }
+    let [ours, floor] = times.map(median_ms);
+    let name = "Local server: a page of 1,000 captures, against writing its bytes to a socket";
+    report(name, ours, floor, "ms", 0.33);
+    Ok(())
+}

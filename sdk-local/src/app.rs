@@ -75,7 +75,7 @@ impl App {
 
     /// Everything that the API port serves.
     pub(crate) fn router(self: &Arc<Self>) -> Router {
-        Routes::new()
+        let routes = Routes::new()
             .merge(accounts::routes())
             .merge(agents::routes())
             .merge(captures::routes())
@@ -83,7 +83,13 @@ impl App {
             .merge(identity_providers::routes())
             .merge(pages::routes())
             .merge(teams::routes())
-            .fallback(async || Refusal::coded(404, "not_found", "No such route. See /auth.md."))
+            .fallback(async || Refusal::coded(404, "not_found", "No such route. See /auth.md."));
+        self.guard(routes)
+    }
+
+    /// Puts routes behind the front door and the injected faults.
+    pub(crate) fn guard(self: &Arc<Self>, routes: Routes) -> Router {
+        routes
             .layer(from_fn_with_state(self.clone(), faults::count_and_inject))
             .layer(from_fn_with_state(self.clone(), http::front_door))
             .with_state(self.clone())

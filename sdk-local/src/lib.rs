@@ -17,6 +17,8 @@ mod limits;
 mod options;
 mod pages;
 mod server;
+#[cfg(feature = "site")]
+mod site;
 mod store;
 mod teams;
 
@@ -26,3 +28,5 @@ pub use faults::{Calls, DropPoint, Fault};
 pub use identity_providers::{AssertionOptions, TestIdentityProvider, TrustedProvider};
 pub use options::LocalServerOptions;
 pub use server::LocalServer;
+#[cfg(feature = "site")]
+pub use site::{McpCall, McpHandler, Site};

@@ -51,6 +51,13 @@ impl LocalServer {
 
     /// Starts a server with `options`. It accepts connections when this returns.
     pub async fn start_with(options: LocalServerOptions) -> Result<Self> {
+        Self::launch(options, App::router)
+    }
+
+    pub(crate) fn launch(
+        options: LocalServerOptions,
+        router: impl FnOnce(&Arc<App>) -> axum::Router,
+    ) -> Result<Self> {
         options.check()?;
         let db = Db::open(options.data.as_deref())?;
         let (threads, runtime) = Threads::start()?;
@@ -67,7 +74,7 @@ impl LocalServer {
         let api_key = accounts::issue(&app, Bearer::ApiKey, HOST_EMAIL)?;
         let person_url = accounts::person_url(&app, HOST_EMAIL)?;
 
-        runtime.spawn(http::serve_api(api, app.clone()));
+        runtime.spawn(http::serve_api(api, app.clone(), router(&app)));
         runtime.spawn(http::serve(capture, app.clone(), captures::receive));
         runtime.spawn(store::sweep_regularly(app.clone()));
         Ok(Self(Arc::new(Running { app, api_key, person_url, threads })))

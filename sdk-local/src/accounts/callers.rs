@@ -52,13 +52,17 @@ impl Caller {
     }
 }
 
-pub(crate) fn authenticate(app: &App, headers: &HeaderMap) -> Outcome<Caller> {
-    let token = headers
+pub(crate) fn bearer(headers: &HeaderMap) -> Option<&str> {
+    headers
         .get(header::AUTHORIZATION)
         .and_then(|value| value.to_str().ok()?.split_once(' '))
         .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
         .map(|(_, token)| token.trim())
-        .ok_or_else(|| Refusal::plain(401, "Missing authorization header"))?;
+}
+
+pub(crate) fn authenticate(app: &App, headers: &HeaderMap) -> Outcome<Caller> {
+    let token =
+        bearer(headers).ok_or_else(|| Refusal::plain(401, "Missing authorization header"))?;
     let now = app.clock.now().as_millis();
     let db = app.db();
     let caller = db.first(

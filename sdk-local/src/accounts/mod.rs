@@ -9,6 +9,8 @@ use axum::routing::get;
 
 pub(crate) use address::{MAIL_DOMAIN, normalize_email};
 pub(crate) use callers::{Account, Bearer, Person, authenticate};
+#[cfg(feature = "site")]
+pub(crate) use callers::{Caller, bearer};
 pub(crate) use device_login::{DeviceLogins, approve_login, is_login_code};
 pub(crate) use usage::charge;
 

@@ -133,6 +133,16 @@ pub(super) async fn complete(
     })
 }
 
+/// The number of the account's agents, if it may have one more.
+pub(crate) fn ensure_room(app: &App, db: &Db, account: &str) -> Outcome<u32> {
+    let agents = agents_of(db, account)?;
+    if agents >= app.options.max_agents() {
+        let reason = "This account has all the agents it may. Disconnect one first.";
+        return Err(Refusal::coded(409, "too_many_agents", reason));
+    }
+    Ok(agents)
+}
+
 /// Joins the agent to the account of `email`, with its sandbox's endpoints.
 pub(super) fn connect(
     app: &App,
@@ -141,11 +151,7 @@ pub(super) fn connect(
     email: &str,
 ) -> Outcome<Value> {
     let account = accounts::find_or_create(db, email)?;
-    let agents = agents_of(db, &account)?;
-    if agents >= app.options.max_agents() {
-        let reason = "This account has all the agents it may. Disconnect one first.";
-        return Err(Refusal::coded(409, "too_many_agents", reason));
-    }
+    let agents = ensure_room(app, db, &account)?;
     let (id, now) = (&registration.id, app.clock.now().as_millis());
     db.run(
         "UPDATE registrations

@@ -13,9 +13,29 @@ use super::{
 };
 use crate::app::{App, Shared};
 
+pub(crate) const CATALOG_TYPE: &str =
+    r#"application/linkset+json; profile="https://www.rfc-editor.org/info/rfc9727""#;
+
+pub(crate) fn guide_text(app: &App) -> String {
+    include_str!("auth.md").replace("{app}", &app.base_url)
+}
+
 pub(super) async fn guide(State(app): Shared) -> impl IntoResponse {
-    let text = include_str!("auth.md").replace("{app}", &app.base_url);
-    ([(header::CONTENT_TYPE, "text/markdown; charset=utf-8")], text)
+    ([(header::CONTENT_TYPE, "text/markdown; charset=utf-8")], guide_text(&app))
+}
+
+/// The catalog of an embedded server, which has the API alone.
+pub(super) async fn catalog(State(app): Shared) -> impl IntoResponse {
+    let link = |path| json!([{ "href": app.url(path) }]);
+    let linkset = json!([
+        { "anchor": app.url(super::CATALOG_PATH), "item": link("/api/") },
+        {
+            "anchor": app.url("/api/"),
+            "service-meta": link("/.well-known/oauth-protected-resource"),
+            "auth.md": link("/auth.md"),
+        },
+    ]);
+    ([(header::CONTENT_TYPE, CATALOG_TYPE)], Json(json!({ "linkset": linkset })))
 }
 
 /// The members that both metadata documents have, followed by `own`.

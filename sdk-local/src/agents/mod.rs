@@ -19,6 +19,12 @@ pub(crate) use approval::{approve_code, decline_code};
 pub use connections::ConnectedAgent;
 pub(crate) use connections::{connected, disconnect};
 pub(crate) use sandbox::charge_sandbox;
+#[cfg(feature = "site")]
+pub(crate) use {
+    approval::ensure_room,
+    discovery::{CATALOG_TYPE, guide_text},
+    token::{grant, mint_for, revoke},
+};
 
 use crate::app::Routes;
 
@@ -26,8 +32,9 @@ pub(crate) const JWT_BEARER_GRANT: &str = "urn:ietf:params:oauth:grant-type:jwt-
 pub(crate) const CLAIM_GRANT: &str = "urn:workos:agent-auth:grant-type:claim";
 
 const SANDBOX_SCOPES: [&str; 1] = ["webhooks:sandbox"];
-const ACCOUNT_SCOPES: [&str; 2] = ["webhooks:read", "webhooks:write"];
+pub(crate) const ACCOUNT_SCOPES: [&str; 2] = ["webhooks:read", "webhooks:write"];
 
+pub(crate) const CATALOG_PATH: &str = "/.well-known/api-catalog";
 const IDENTITY_PATH: &str = "/api/agent/identity";
 const CHALLENGE_PATH: &str = "/api/agent/identity/challenge";
 const CLAIM_PATH: &str = "/api/agent/identity/claim";
@@ -36,6 +43,7 @@ const SANDBOX_PATH: &str = "/api/agent/sandbox/endpoints";
 pub(crate) fn routes() -> Routes {
     Routes::new()
         .route("/auth.md", get(discovery::guide))
+        .route(CATALOG_PATH, get(discovery::catalog))
         .route("/.well-known/oauth-protected-resource", get(discovery::protected_resource))
         .route("/.well-known/oauth-authorization-server", get(discovery::authorization_server))
         .route("/.well-known/jwks.json", get(assertion::key_set))

@@ -21,7 +21,7 @@ const GRANTS: Limit = Limit::new("token", 60, MINUTE);
 const REVOCATIONS: Limit = Limit::new("revoke", 60, MINUTE);
 const LIVE_TOKENS: u32 = 5;
 
-pub(super) async fn grant(State(app): Shared, TokenBody(body): TokenBody) -> Outcome<Json<Value>> {
+pub(crate) async fn grant(State(app): Shared, TokenBody(body): TokenBody) -> Outcome<Json<Value>> {
     let grant_type = body
         .text("grant_type")
         .ok_or_else(|| Refusal::invalid_request("grant_type is missing."))?;
@@ -81,7 +81,14 @@ pub(super) fn mint(app: &App, db: &Db, registration: &Registration) -> Outcome<V
     }))
 }
 
-pub(super) async fn revoke(State(app): Shared, TokenBody(body): TokenBody) -> Outcome<()> {
+/// An access token for the registration with this id.
+#[cfg(feature = "site")]
+pub(crate) fn mint_for(app: &App, db: &Db, id: &str) -> Outcome<Value> {
+    let registration = Registration::find(db, By::Id(id))?;
+    mint(app, db, &registration.ok_or(rusqlite::Error::QueryReturnedNoRows)?)
+}
+
+pub(crate) async fn revoke(State(app): Shared, TokenBody(body): TokenBody) -> Outcome<()> {
     app.limit(&REVOCATIONS, LOOPBACK).map_err(|exceeded| exceeded.bare())?;
     let token = body.text("token").ok_or_else(|| Refusal::invalid_request("token is missing."))?;
     let sql = "DELETE FROM tokens WHERE digest = ? AND kind = ?";

@@ -63,8 +63,8 @@ fn bind(ip: IpAddr, port: u16) -> io::Result<(TcpListener, SocketAddr)> {
 }
 
 /// Serves the app's router until the runtime stops.
-pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>) {
-    let router = TowerToHyperService::new(app.router());
+pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>, router: axum::Router) {
+    let router = TowerToHyperService::new(router);
     serve(listener, app, move |_, request| {
         let answer = router.call(request);
         async move {

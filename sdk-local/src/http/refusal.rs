@@ -45,6 +45,11 @@ impl Refusal {
         Self::coded(500, "server_error", format!("The local server failed: {cause}"))
     }
 
+    #[cfg(feature = "site")]
+    pub(crate) fn status(&self) -> StatusCode {
+        self.0.status
+    }
+
     /// Adds the members of a JSON object to the body.
     pub(crate) fn members(mut self, object: Value) -> Self {
         if let Value::Object(members) = object {

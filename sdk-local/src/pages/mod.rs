@@ -4,8 +4,9 @@ use axum::{http::header, routing::get};
 
 use crate::app::Routes;
 
-const HTML: &str = "text/html; charset=utf-8";
-const SCRIPT: &str = "text/javascript; charset=utf-8";
+pub(crate) const HTML: &str = "text/html; charset=utf-8";
+pub(crate) const SCRIPT: &str = "text/javascript; charset=utf-8";
+pub(crate) const STYLE: &str = "text/css; charset=utf-8";
 
 /// Path, content type and content.
 const FILES: &[(&str, &str, &str)] = &[
@@ -16,7 +17,7 @@ const FILES: &[(&str, &str, &str)] = &[
     ("/assets/home.js", SCRIPT, include_str!("home.js")),
     ("/assets/login.js", SCRIPT, include_str!("login.js")),
     ("/assets/person.js", SCRIPT, include_str!("person.js")),
-    ("/assets/style.css", "text/css; charset=utf-8", include_str!("style.css")),
+    ("/assets/style.css", STYLE, include_str!("style.css")),
 ];
 
 /// Nothing inline, nothing from elsewhere, and no frame around the page.
@@ -25,11 +26,19 @@ const POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-a
 
 pub(crate) fn routes() -> Routes {
     FILES.iter().fold(Routes::new(), |routes, &(path, content_type, content)| {
-        let headers = [
-            (header::CONTENT_TYPE, content_type),
-            (header::CONTENT_SECURITY_POLICY, POLICY),
-            (header::REFERRER_POLICY, "no-referrer"),
-        ];
-        routes.route(path, get((headers, content)))
+        routes.route(path, get(file(content_type, content)))
     })
+}
+
+/// A page, or a file that one loads, with the headers that confine it.
+pub(crate) fn file<T>(
+    content_type: &'static str,
+    content: T,
+) -> ([(header::HeaderName, &'static str); 3], T) {
+    let headers = [
+        (header::CONTENT_TYPE, content_type),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::REFERRER_POLICY, "no-referrer"),
+    ];
+    (headers, content)
 }

@@ -17,6 +17,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/001_accounts_and_agents.sql"),
     include_str!("migrations/002_endpoints_and_requests.sql"),
     include_str!("migrations/003_teams.sql"),
+    include_str!("migrations/004_oauth.sql"),
     include_str!("migrations/005_identity_providers.sql"),
 ];
 

@@ -29,6 +29,13 @@ pub(crate) fn sweep(app: &App) {
         ("DELETE FROM tokens WHERE expires_at <= ?", now),
         ("DELETE FROM spent_challenges WHERE expires_at <= ?", now),
         ("DELETE FROM registrations WHERE account IS NULL AND expires_at <= ?", cutoff),
+        ("DELETE FROM oauth_codes WHERE registration IS NULL AND expires_at <= ?", now),
+        ("DELETE FROM refresh_tokens WHERE expires_at <= ?", now),
+        (
+            "DELETE FROM registrations WHERE kind = 'oauth' AND created_at <= ?
+             AND id NOT IN (SELECT registration FROM refresh_tokens)",
+            now,
+        ),
         ("DELETE FROM endpoints WHERE expires_at <= ?", cutoff),
         (
             "DELETE FROM requests WHERE endpoint IN (SELECT key FROM endpoints) AND received_at < ?",

@@ -8,4 +8,7 @@ import { native } from "./bridge/native.js";
 const ignore = () => {};
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, ignore).off(signal, ignore);
 
+// `whk mcp setup` writes down how to start `whk`, which here is not the running program alone.
+process.env.WHK_COMMAND = JSON.stringify([process.execPath, __filename]);
+
 process.exitCode = native.whk(process.argv.slice(2));

@@ -4,6 +4,7 @@ mod auth;
 mod connect;
 mod endpoints;
 mod listen;
+mod mcp;
 mod requests;
 mod sandbox;
 mod send;
@@ -52,6 +53,8 @@ pub enum Command {
     Sandbox(sandbox::Command),
     /// Run a webhooks.cc server on this machine
     Serve(serve::Serve),
+    /// Give an AI agent these tools, as an MCP server on stdio
+    Mcp(mcp::Mcp),
     /// Log in to an account, or out
     #[command(subcommand)]
     Auth(auth::Command),
@@ -82,6 +85,7 @@ impl Command {
         match self {
             Self::Sandbox(command) => command.run(context).await,
             Self::Serve(command) => command.run(context).await,
+            Self::Mcp(command) => command.run(context).await,
             Self::Auth(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Requests(command) => command.run(context).await,

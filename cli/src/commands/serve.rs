@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use serde_json::json;
-use webhooks_cc_local::{LocalServer, LocalServerOptions};
+use webhooks_cc_local::LocalServerOptions;
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -48,7 +48,7 @@ impl Serve {
             claim_interval: Some(CLAIM_INTERVAL),
             ..Default::default()
         };
-        let server = LocalServer::start_with(options).await?;
+        let server = super::mcp::start_site(options).await?;
         let addresses = json!({
             "base_url": server.base_url(),
             "webhook_url": server.webhook_url(),
@@ -60,6 +60,7 @@ impl Serve {
             let listing = fields([
                 ("Server", Some(plain(server.base_url()))),
                 ("Captures", Some(plain(server.webhook_url()))),
+                ("Remote MCP", Some(plain(format!("{}/mcp", server.base_url())))),
                 ("Your browser", Some(good(server.person_url()))),
             ]);
             let (url, key) = (server.base_url(), server.api_key());

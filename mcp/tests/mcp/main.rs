@@ -1,0 +1,11 @@
+//! The MCP server and the site around it, spoken to in literal JSON. The official clients and a
+//! browser drive the real `whk` in `../../clients`.
+
+mod account_tools;
+mod connecting;
+mod discovery;
+mod harness;
+mod oauth;
+mod remote;
+mod results;
+mod sandbox_tools;

@@ -345,6 +345,31 @@ type ExtractedLink struct {
 	Action bool `json:"action"`
 }
 
+// FailureReason is the ways in which a request can fail verification.
+type FailureReason = string
+
+// The values of [FailureReason].
+const (
+	// A header that the provider always sends is absent or empty.
+	FailureReasonMissingHeader = "missing_header"
+	// A header is not in the provider's format.
+	FailureReasonMalformedHeader = "malformed_header"
+	// The body does not hold what the provider signs.
+	FailureReasonMalformedBody = "malformed_body"
+	// The signature is not the one for this request and key.
+	FailureReasonMismatch = "mismatch"
+	// The signature is right, but its timestamp is not a number.
+	FailureReasonInvalidTimestamp = "invalid_timestamp"
+	// The signature is right, but older than the tolerance.
+	FailureReasonTooOld = "too_old"
+	// The signature is right, but dated further ahead than the tolerance.
+	FailureReasonTooNew = "too_new"
+	// The key is not in the provider's format, so nothing verifies with it.
+	FailureReasonInvalidKey = "invalid_key"
+	// PayPal's certificate cannot be trusted.
+	FailureReasonUntrustedCertificate = "untrusted_certificate"
+)
+
 // Fault is a failure to inject, on either port. It takes exactly one of status, delay and drop.
 type Fault struct {
 	// The method to match; any by default.
@@ -363,6 +388,28 @@ type Fault struct {
 	Delay time.Duration `json:"delay,omitzero"`
 	// Closes the connection without an answer.
 	Drop DropPoint `json:"drop,omitzero"`
+}
+
+// FlowCapture says what a flow has in hand when it is about to verify.
+type FlowCapture struct {
+	// The flow's endpoint.
+	Endpoint *Endpoint `json:"endpoint"`
+	// The capture.
+	Request *Request `json:"request"`
+}
+
+// FlowResult says what a flow did.
+type FlowResult struct {
+	// The endpoint that it made.
+	Endpoint *Endpoint `json:"endpoint"`
+	// The capture, if it waited for one.
+	Request *Request `json:"request,omitzero"`
+	// The verdict on the signature, if it verified.
+	Verification *SignatureCheck `json:"verification,omitzero"`
+	// The target's answer, if it replayed.
+	ReplayResponse *Response `json:"replayResponse,omitzero"`
+	// Whether the endpoint has been deleted.
+	CleanedUp bool `json:"cleanedUp"`
 }
 
 // Logic says how conditions combine.
@@ -593,6 +640,19 @@ type SandboxOffer struct {
 	MaxRequestsPerEndpoint int `json:"maxRequestsPerEndpoint"`
 	// How many captures all of them take together.
 	MaxRequests int `json:"maxRequests"`
+}
+
+// SignatureCheck is the verdict on a signature. It never holds the secret or the expected
+// signature.
+type SignatureCheck struct {
+	// Whether the request is genuine and fresh.
+	Valid bool `json:"valid"`
+	// Why it is not.
+	Reason FailureReason `json:"reason,omitzero"`
+	// The same in words, with what to look at next.
+	Message string `json:"message,omitzero"`
+	// The signature's age when it is too old, or below zero when it is too new.
+	AgeSeconds float64 `json:"ageSeconds,omitzero"`
 }
 
 // SortOrder is an order of arrival.

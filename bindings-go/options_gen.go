@@ -370,6 +370,35 @@ func (u UpdateEndpointOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, w
 // LogValue hides the secret fields from log/slog.
 func (u UpdateEndpointOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(u)) }
 
+// VerifyOptions says how to verify a captured request.
+type VerifyOptions struct {
+	// The provider's id, or generic-hmac. It is never guessed from the request, or the sender could
+	// choose the weakest scheme.
+	Provider string `json:"provider,omitzero"`
+	// The signing secret; for PayPal, the webhook id.
+	Secret string `json:"secret,omitzero" wire:"secret"`
+	// The public key, for Discord and SendGrid.
+	PublicKey string `json:"publicKey,omitzero"`
+	// The header that holds the signature, for generic-hmac.
+	SignatureHeader string `json:"signatureHeader,omitzero"`
+	// The URL that the provider called, for Twilio, Square and HubSpot.
+	URL string `json:"url,omitzero"`
+	// The moment from which age is measured. The default is when the request was captured.
+	Now time.Time `json:"now,omitzero"`
+	// How far a signed timestamp may be from that moment. The default is 300.
+	ToleranceSeconds float64 `json:"toleranceSeconds,omitzero"`
+	// Accept a signature of any age.
+	IgnoreAge bool `json:"ignoreAge,omitzero"`
+	// PayPal's certificate or public key in PEM, to use instead of downloading it.
+	Certificate string `json:"certificate,omitzero"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (v VerifyOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(v)) }
+
+// LogValue hides the secret fields from log/slog.
+func (v VerifyOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(v)) }
+
 // WaitOptions says what to wait for, and how long.
 type WaitOptions struct {
 	// How long to wait. Default: 30 s.

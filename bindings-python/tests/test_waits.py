@@ -137,3 +137,14 @@ def test_the_testing_helpers_have_awaited_twins(twin):
         assert await twin.endpoints.list() == []
 
     asyncio.run(main())
+
+
+def test_a_flow_keeps_its_functions_whether_or_not_it_is_chained(client, endpoint):
+    flow = client.flow().send_template(provider="twilio", secret="s3cret")
+    flow.wait_for_capture(match=lambda request: request.header("x-twilio-signature"))
+    flow.verify_signature(provider="twilio", secret="s3cret")
+    flow.signed_url(lambda capture: capture.endpoint.url)
+    result = flow.replay_to(endpoint.url).cleanup().run()
+    assert (result.verification.valid, result.cleaned_up) == (True, True)
+    assert result.replay_response.status_code == 200
+    assert client.requests.wait_for(endpoint.slug).body == result.request.body

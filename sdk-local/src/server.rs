@@ -116,7 +116,10 @@ impl LocalServer {
 
     /// The server's state, for calls that need its store.
     pub(crate) fn live_app(&self) -> Result<&Arc<App>> {
-        if self.0.threads.are_ours() && self.0.threads.runtime.lock().is_some() {
+        if !self.0.threads.are_ours() {
+            Err(Error::invalid_input("The local server was started before a fork, by the parent")
+                .with_hint("Control it from there; its clients work in any process"))
+        } else if self.0.threads.runtime.lock().is_some() {
             Ok(self.app())
         } else {
             Err(Error::invalid_input("The local server is closed").with_hint("Start another one"))

@@ -456,6 +456,18 @@ pub extern "C" fn whk_client_requests_replay(
     })
 }
 
+/// Starts a flow. With no further step it only creates an endpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_flow(
+    client: Option<&whk_client>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_webhook_flow_builder>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.run("WebhooksCC.flow")
+    })
+}
+
 /// Lists the teams that the account owns or belongs to. The result is JSON.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_client_teams_list(

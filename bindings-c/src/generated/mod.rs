@@ -12,6 +12,7 @@ mod sandbox;
 mod subscription;
 mod test_identity_provider;
 mod watch;
+mod webhook_flow_builder;
 
 use crate::prelude::*;
 
@@ -22,6 +23,7 @@ classes!(
     whk_request_iterator,
     whk_watch,
     whk_subscription,
+    whk_webhook_flow_builder,
     whk_credential_store,
     whk_local_server,
     whk_test_identity_provider,
@@ -60,6 +62,12 @@ pub extern "C" fn whk_watch_free(object: Option<Box<whk_watch>>) {
 /// Frees a `whk_subscription`.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_subscription_free(object: Option<Box<whk_subscription>>) {
+    release(object);
+}
+
+/// Frees a `whk_webhook_flow_builder`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_webhook_flow_builder_free(object: Option<Box<whk_webhook_flow_builder>>) {
     release(object);
 }
 

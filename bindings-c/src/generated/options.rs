@@ -590,6 +590,59 @@ impl Options for whk_replay_options {
     }
 }
 
+/// How to verify a captured request.
+#[repr(C)]
+pub struct whk_verify_options {
+    /// The provider's id, or `generic-hmac`. It is never guessed from the request, or the sender
+    /// could choose the weakest scheme.
+    provider: Text,
+    /// The signing secret; for PayPal, the webhook id.
+    secret: Text,
+    /// The public key, for Discord and SendGrid.
+    public_key: Text,
+    /// The header that holds the signature, for `generic-hmac`.
+    signature_header: Text,
+    /// The URL that the provider called, for Twilio, Square and HubSpot.
+    url: Text,
+    /// The moment from which age is measured. The default is when the request was captured.
+    now_ms: i64,
+    /// How far a signed timestamp may be from that moment. The default is 300.
+    tolerance_seconds: f64,
+    /// Accept a signature of any age.
+    ignore_age: whk_switch,
+    /// PayPal's certificate or public key in PEM, to use instead of downloading it.
+    certificate: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_verify_options {
+    const KEYS: &[&str] = &[
+        "provider",
+        "secret",
+        "publicKey",
+        "signatureHeader",
+        "url",
+        "now",
+        "toleranceSeconds",
+        "ignoreAge",
+        "certificate",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("provider", &self.provider)?;
+        fields.text("secret", &self.secret)?;
+        fields.text("publicKey", &self.public_key)?;
+        fields.text("signatureHeader", &self.signature_header)?;
+        fields.text("url", &self.url)?;
+        fields.number("now", &self.now_ms)?;
+        fields.number("toleranceSeconds", &self.tolerance_seconds)?;
+        fields.switch("ignoreAge", &self.ignore_age)?;
+        fields.text("certificate", &self.certificate)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
 /// The endpoint to make for an action, and what to wait for on it.
 #[repr(C)]
 pub struct whk_capture_options {

@@ -9,7 +9,7 @@ import type {
 import { type CallOptions, call, run, signalOf } from "../bridge/call.js";
 import { Cursor } from "../bridge/cursor.js";
 import { Resource, adopt } from "../bridge/resource.js";
-import { convert } from "../bridge/values.js";
+import { convert, writeFunction } from "../bridge/values.js";
 import { type Response, readResponse } from "../values/response.js";
 import {
   readAccessToken,
@@ -18,16 +18,19 @@ import {
   readClaimAttempt,
   readClaimPoll,
   readClaimed,
+  readFlowResult,
   readIdentityAssertionResult,
   readServiceAuthRegistration,
   writeAgentOptions,
   writeClientOptions,
   writeCreateEndpointOptions,
   writeListRequestsOptions,
+  writeMockResponse,
   writePreviewResponseOptions,
   writeSendOptions,
   writeSubscribeOptions,
   writeUpdateEndpointOptions,
+  writeVerifyOptions,
   writeWaitOptions,
   writeWatchOptions,
 } from "./conversions.js";
@@ -44,9 +47,12 @@ import type {
   ClientOptions,
   CreateEndpointOptions,
   Endpoint,
+  FlowCapture,
+  FlowResult,
   IdentityAssertionResult,
   ListEndpointsOptions,
   ListRequestsOptions,
+  MockResponse,
   PageOptions,
   PreviewResponseOptions,
   ReplayOptions,
@@ -63,6 +69,7 @@ import type {
   TemplateProviderInfo,
   UpdateEndpointOptions,
   UsageInfo,
+  VerifyOptions,
   WaitForClaimOptions,
   WaitOptions,
   WatchOptions,
@@ -155,7 +162,7 @@ export class WebhooksCC extends Resource {
 
   readonly endpoints = {
     /** Creates a capture URL. */
-    create: async (options?: CreateEndpointOptions): Promise<Endpoint> => {
+    create: async (options?: CreateEndpointOptions & CallOptions): Promise<Endpoint> => {
       return call(
         "WebhooksCC.endpoints.create",
         [this],
@@ -286,7 +293,7 @@ export class WebhooksCC extends Resource {
     },
 
     /** Returns the oldest capture that matches, as soon as it arrives. */
-    waitFor: async (slug: string, options?: WaitOptions): Promise<Request> => {
+    waitFor: async (slug: string, options?: WaitOptions & CallOptions): Promise<Request> => {
       return call(
         "WebhooksCC.requests.waitFor",
         [this],
@@ -298,7 +305,7 @@ export class WebhooksCC extends Resource {
     /** Returns the oldest `count` captures that match, oldest first. */
     waitForAll: async (
       slug: string,
-      options: { count: number } & WaitOptions,
+      options: { count: number } & WaitOptions & CallOptions,
     ): Promise<Request[]> => {
       return call(
         "WebhooksCC.requests.waitForAll",
@@ -391,6 +398,11 @@ export class WebhooksCC extends Resource {
       return run("WebhooksCC.templates.get", [this], [provider]);
     },
   };
+
+  /** Starts a flow. With no further step it only creates an endpoint. */
+  flow(): WebhookFlowBuilder {
+    return adopt(WebhookFlowBuilder, run("WebhooksCC.flow", [this], []));
+  }
 
   readonly teams = {
     /** Lists the teams that the account owns or belongs to. */
@@ -612,12 +624,12 @@ export class Watch extends Resource {
   }
 
   /** Takes the oldest capture that matches and that no earlier wait took. */
-  async waitFor(options?: WaitOptions): Promise<Request> {
+  async waitFor(options?: WaitOptions & CallOptions): Promise<Request> {
     return call("Watch.waitFor", [this], [convert(options, writeWaitOptions)], signalOf(options));
   }
 
   /** Takes the oldest `count` captures that match and that no earlier wait took. */
-  async waitForAll(options: { count: number } & WaitOptions): Promise<Request[]> {
+  async waitForAll(options: { count: number } & WaitOptions & CallOptions): Promise<Request[]> {
     return call(
       "Watch.waitForAll",
       [this],
@@ -630,6 +642,95 @@ export class Watch extends Resource {
   override toJSON(): object {
     const { slug } = this;
     return { slug };
+  }
+}
+
+/**
+ * Steps that run in a fixed order, whatever the order in which they were added.
+ *
+ * Each step changes the flow and returns it, so that calls chain.
+ */
+export class WebhookFlowBuilder extends Resource {
+  private constructor() {
+    super();
+  }
+
+  /** Sets the endpoint's options. */
+  createEndpoint(options?: CreateEndpointOptions): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run(
+        "WebhookFlowBuilder.createEndpoint",
+        [this],
+        [convert(options, writeCreateEndpointOptions)],
+      ),
+    );
+  }
+
+  /** Sets the endpoint's answer, or removes it. */
+  setMock(mockResponse?: MockResponse | null): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.setMock", [this], [convert(mockResponse, writeMockResponse)]),
+    );
+  }
+
+  /** Sends a webhook to the endpoint, in place of any earlier send. */
+  send(options?: SendOptions): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.send", [this], [convert(options, writeSendOptions)]),
+    );
+  }
+
+  /** Sends a provider's signed sample to the endpoint, in place of any earlier send. */
+  sendTemplate(options?: SendOptions): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.sendTemplate", [this], [convert(options, writeSendOptions)]),
+    );
+  }
+
+  /** Waits for a capture. */
+  waitForCapture(options?: WaitOptions): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.waitForCapture", [this], [convert(options, writeWaitOptions)]),
+    );
+  }
+
+  /** Checks the capture's signature. The signed URL is the endpoint's unless one is given. */
+  verifySignature(options?: VerifyOptions): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.verifySignature", [this], [convert(options, writeVerifyOptions)]),
+    );
+  }
+
+  /** Has a function work out the signed URL from the endpoint and the capture. */
+  signedUrl(urlOf: (value: FlowCapture) => string | Promise<string>): WebhookFlowBuilder {
+    return adopt(
+      WebhookFlowBuilder,
+      run("WebhookFlowBuilder.signedUrl", [this], [convert(urlOf, writeFunction({}))]),
+    );
+  }
+
+  /** Sends the capture on to `url`. */
+  replayTo(url: string): WebhookFlowBuilder {
+    return adopt(WebhookFlowBuilder, run("WebhookFlowBuilder.replayTo", [this], [url]));
+  }
+
+  /** Deletes the endpoint at the end, after a failure too. */
+  cleanup(): WebhookFlowBuilder {
+    return adopt(WebhookFlowBuilder, run("WebhookFlowBuilder.cleanup", [this], []));
+  }
+
+  /** Runs the steps. */
+  async run(options?: CallOptions): Promise<FlowResult> {
+    return convert(
+      await call("WebhookFlowBuilder.run", [this], [], signalOf(options)),
+      readFlowResult,
+    );
   }
 }
 

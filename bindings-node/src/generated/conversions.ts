@@ -15,6 +15,7 @@ import { adjustClaimPoll } from "../values/claim-poll.js";
 import { adjustClientOptions } from "../values/client-options.js";
 import { readError } from "../values/error.js";
 import { splitMatch, writeMatcher } from "../values/matcher.js";
+import { readResponse } from "../values/response.js";
 import { adjustSubscribeOptions } from "../values/subscribe-options.js";
 
 export function readAnonymousRegistration(value: never): unknown {
@@ -58,6 +59,10 @@ export function writeEndpoint(value: never): unknown {
 
 export function readBuiltRequest(value: never): unknown {
   return withFields(value, { body: readBody });
+}
+
+export function readFlowResult(value: never): unknown {
+  return withFields(value, { replayResponse: readResponse });
 }
 
 export function readServiceAuthRegistration(value: never): unknown {

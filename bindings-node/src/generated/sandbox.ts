@@ -131,7 +131,7 @@ export class SandboxClient extends Resource {
     },
 
     /** Returns the oldest capture that matches, waiting for it if need be. */
-    waitFor: async (slug: string, options?: WaitOptions): Promise<Request> => {
+    waitFor: async (slug: string, options?: WaitOptions & CallOptions): Promise<Request> => {
       return call(
         "SandboxClient.requests.waitFor",
         [this],
@@ -143,7 +143,7 @@ export class SandboxClient extends Resource {
     /** Returns the oldest `count` captures that match, oldest first. `count` is at most 25. */
     waitForAll: async (
       slug: string,
-      options: { count: number } & WaitOptions,
+      options: { count: number } & WaitOptions & CallOptions,
     ): Promise<Request[]> => {
       return call(
         "SandboxClient.requests.waitForAll",

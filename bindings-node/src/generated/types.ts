@@ -7,6 +7,7 @@ import type { ClaimPollExtras } from "../values/claim-poll.js";
 import type { ClientOptionsExtras } from "../values/client-options.js";
 import type { Error } from "../values/error.js";
 import type { Predicate } from "../values/matcher.js";
+import type { Response } from "../values/response.js";
 import type { SubscribeOptionsExtras } from "../values/subscribe-options.js";
 
 /** How much of the account's quota is spent. */
@@ -538,6 +539,20 @@ export interface DetectedWebhook {
 /** The part of a request that gave its provider away. */
 export type DetectedVia = "header" | "body";
 
+/** What a flow did. */
+export interface FlowResult {
+  /** The endpoint that it made. */
+  endpoint: Endpoint;
+  /** The capture, if it waited for one. */
+  request?: Request;
+  /** The verdict on the signature, if it verified. */
+  verification?: SignatureCheck;
+  /** The target's answer, if it replayed. */
+  replayResponse?: Response;
+  /** Whether the endpoint has been deleted. */
+  cleanedUp: boolean;
+}
+
 /** A group of accounts that share endpoints and a quota. */
 export interface Team {
   /** The team's id. */
@@ -885,7 +900,7 @@ export interface SandboxListOptions extends CallOptions {
 }
 
 /** What to wait for, and how long. */
-export interface WaitOptions extends CallOptions {
+export interface WaitOptions {
   /** How long to wait. Default: 30 s. */
   timeout?: number | string;
   /** The pause between polls, where there is no stream. Default: short at first, then longer. */
@@ -905,7 +920,7 @@ export interface WatchOptions extends CallOptions {
 }
 
 /** The settings of a new endpoint. */
-export interface CreateEndpointOptions extends CallOptions {
+export interface CreateEndpointOptions {
   /** A name of at most 100 characters. */
   name?: string;
   /** Whether it expires; after 12 hours unless `expires_in` says otherwise. */
@@ -1079,7 +1094,7 @@ export interface SignOptions {
 }
 
 /** How to verify a captured request. */
-export interface VerifyOptions extends CallOptions {
+export interface VerifyOptions {
   /**
    * The provider's id, or `generic-hmac`. It is never guessed from the request, or the sender
    * could choose the weakest scheme.
@@ -1101,6 +1116,14 @@ export interface VerifyOptions extends CallOptions {
   ignoreAge?: boolean;
   /** PayPal's certificate or public key in PEM, to use instead of downloading it. */
   certificate?: string;
+}
+
+/** What a flow has in hand when it is about to verify. */
+export interface FlowCapture {
+  /** The flow's endpoint. */
+  endpoint: Endpoint;
+  /** The capture. */
+  request: Request;
 }
 
 /** The endpoint to make for an action, and what to wait for on it. */

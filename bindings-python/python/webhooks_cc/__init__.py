@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         AsyncTeams,
         AsyncTeamsInvites,
         AsyncWatch,
+        AsyncWebhookFlowBuilder,
         AsyncWebhooksCC,
     )
     from webhooks_cc.aio.local import AsyncLocalServer, AsyncTestIdentityProvider
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         Teams,
         TeamsInvites,
         Watch,
+        WebhookFlowBuilder,
         WebhooksCC,
     )
     from webhooks_cc.credentials import (
@@ -92,6 +94,8 @@ if TYPE_CHECKING:
         ErrorHookInfo,
         ExtractedLink,
         FailureReason,
+        FlowCapture,
+        FlowResult,
         IdentityAssertionResult,
         Logic,
         NearMiss,
@@ -224,6 +228,7 @@ __all__ = [
     "AsyncTeamsInvites",
     "AsyncTestIdentityProvider",
     "AsyncWatch",
+    "AsyncWebhookFlowBuilder",
     "AsyncWebhooksCC",
     "BodyInput",
     "BuiltRequest",
@@ -250,6 +255,8 @@ __all__ = [
     "ErrorHookInfo",
     "ExtractedLink",
     "FailureReason",
+    "FlowCapture",
+    "FlowResult",
     "HeadersInput",
     "IdentityAssertionResult",
     "InvalidInputError",
@@ -308,6 +315,7 @@ __all__ = [
     "UsageInfo",
     "Verifier",
     "Watch",
+    "WebhookFlowBuilder",
     "WebhookVerificationError",
     "WebhooksCC",
     "WebhooksCCError",
@@ -376,6 +384,7 @@ _EXPORTS: dict[str, list[str]] = {
         "AsyncRequestIterator",
         "AsyncWatch",
         "AsyncSubscription",
+        "AsyncWebhookFlowBuilder",
     ],
     "aio.local": ["AsyncLocalServer", "AsyncTestIdentityProvider"],
     "aio.sandbox": [
@@ -399,6 +408,7 @@ _EXPORTS: dict[str, list[str]] = {
         "RequestIterator",
         "Watch",
         "Subscription",
+        "WebhookFlowBuilder",
     ],
     "credentials": [
         "AGENT_FILE_ENV",
@@ -451,6 +461,7 @@ _EXPORTS: dict[str, list[str]] = {
         "SignatureCheck",
         "TemplateProviderInfo",
         "DetectedWebhook",
+        "FlowResult",
         "Team",
         "TeamMember",
         "TeamInvite",
@@ -474,6 +485,7 @@ _EXPORTS: dict[str, list[str]] = {
         "ErrorHookInfo",
         "ClientHooks",
         "SignOptions",
+        "FlowCapture",
         "TrustedProvider",
         "Logic",
         "RequestKind",

@@ -31,7 +31,9 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from webhooks_cc._types import Duration
-    from webhooks_cc.client import WebhooksCC
+    from webhooks_cc.client import (
+        WebhooksCC,
+    )
     from webhooks_cc.sandbox import PendingConnection, SandboxClient
 
 __all__ = ["LocalServer", "TestIdentityProvider"]

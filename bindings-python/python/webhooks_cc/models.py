@@ -91,6 +91,8 @@ __all__ = [
     "ErrorHookInfo",
     "ExtractedLink",
     "FailureReason",
+    "FlowCapture",
+    "FlowResult",
     "IdentityAssertionResult",
     "Logic",
     "NearMiss",
@@ -634,6 +636,23 @@ class DetectedWebhook(Model):
     """The header, or the path in the body, that matched."""
 
 
+class FlowResult(Model):
+    """What a flow did."""
+
+    __slots__ = ()
+
+    endpoint: Endpoint = member("endpoint", Endpoint)
+    """The endpoint that it made."""
+    request: Request | None = optional("request", Request)
+    """The capture, if it waited for one."""
+    verification: SignatureCheck | None = optional("verification", SignatureCheck)
+    """The verdict on the signature, if it verified."""
+    replay_response: Response | None = optional("replayResponse", from_response)
+    """The target's answer, if it replayed."""
+    cleaned_up: bool = member("cleanedUp", bool)
+    """Whether the endpoint has been deleted."""
+
+
 class Team(Model):
     """A group of accounts that share endpoints and a quota."""
 
@@ -1001,6 +1020,17 @@ class SignOptions(Model):
     """A test private key, for Discord, SendGrid and PayPal."""
     timestamp: int | None = optional("timestamp", int)
     """The time to sign, in seconds since the epoch. The default is now."""
+
+
+class FlowCapture(Model):
+    """What a flow has in hand when it is about to verify."""
+
+    __slots__ = ()
+
+    endpoint: Endpoint | Mapping[str, Any] = member("endpoint", Endpoint)
+    """The flow's endpoint."""
+    request: Request | Mapping[str, Any] = member("request", Request)
+    """The capture."""
 
 
 class TrustedProvider(Model):

@@ -31,7 +31,10 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from webhooks_cc._types import Duration, Matcher
-    from webhooks_cc.client import Watch, WebhooksCC
+    from webhooks_cc.client import (
+        Watch,
+        WebhooksCC,
+    )
 
 __all__ = [
     "PendingConnection",

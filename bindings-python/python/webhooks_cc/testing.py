@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from webhooks_cc._types import Duration, Matcher
-    from webhooks_cc.client import WebhooksCC
+    from webhooks_cc.client import (
+        WebhooksCC,
+    )
 
 __all__ = ["capture_during", "temporary_endpoint"]
 

@@ -71,7 +71,6 @@ table! {
         }
 
         /// Replaces the link and the code, and returns the connection with the new ones.
-        #[python_returns = "self"]
         async fn "PendingConnection.restart"(
             this: Handle<PendingConnection>,
         ) -> Handle<PendingConnection> {

@@ -8,6 +8,7 @@ mod diagnostics;
 mod durations;
 mod endpoints;
 mod events;
+mod flow;
 mod identity;
 mod local;
 mod providers;
@@ -30,6 +31,7 @@ pub(crate) const AREAS: &[Area] = &[
     waits::AREA,
     send::AREA,
     providers::AREA,
+    flow::AREA,
     teams::AREA,
     testing::AREA,
     agent::AREA,

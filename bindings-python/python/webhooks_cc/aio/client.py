@@ -22,6 +22,8 @@ from webhooks_cc.models import (
     ClientHooks,
     EmailField,
     Endpoint,
+    FlowCapture,
+    FlowResult,
     Request,
     RequestKind,
     RequestPage,
@@ -58,6 +60,7 @@ __all__ = [
     "AsyncTeams",
     "AsyncTeamsInvites",
     "AsyncWatch",
+    "AsyncWebhookFlowBuilder",
     "AsyncWebhooksCC",
 ]
 
@@ -439,6 +442,10 @@ class AsyncWebhooksCC(Object):
             "overrides": overrides,
         }
         return await call("WebhooksCC.sendTo", self, url, given(options), into=from_response)
+
+    def flow(self) -> AsyncWebhookFlowBuilder:
+        """Starts a flow. With no further step it only creates an endpoint."""
+        return run("WebhooksCC.flow", self)
 
     @staticmethod
     async def with_identity_assertion(
@@ -1173,3 +1180,235 @@ class AsyncSubscription(Object):
 
     async def __aexit__(self, *_: object) -> None:
         await self.close()
+
+
+class AsyncWebhookFlowBuilder(Object):
+    """Steps that run in a fixed order, whatever the order in which they were added.
+
+    Each step changes the flow and returns it, so that calls chain.
+    """
+
+    def create_endpoint(
+        self,
+        name: str | None = None,
+        *,
+        ephemeral: bool | None = None,
+        expires_in: Duration | None = None,
+        mock_response: Mapping[str, Any] | None = None,
+        notification_url: str | None = None,
+        response_rules: Sequence[Mapping[str, Any]] | None = None,
+    ) -> AsyncWebhookFlowBuilder:
+        """Sets the endpoint's options.
+
+        Args:
+            name: A name of at most 100 characters.
+            ephemeral: Whether it expires; after 12 hours unless `expires_in` says otherwise.
+            expires_in: How long it lasts.
+            mock_response: Its answer when no rule matches.
+            notification_url: Where a short notice of each capture goes.
+            response_rules: Its conditional answers; the first match wins.
+        """
+        options = {
+            "name": name,
+            "ephemeral": ephemeral,
+            "expiresIn": expires_in,
+            "mockResponse": mock_response,
+            "notificationUrl": notification_url,
+            "responseRules": response_rules,
+        }
+        self._become(run("WebhookFlowBuilder.createEndpoint", self, given(options)))
+        return self
+
+    def set_mock(self, mock_response: Mapping[str, Any] | None = None) -> AsyncWebhookFlowBuilder:
+        """Sets the endpoint's answer, or removes it."""
+        self._become(run("WebhookFlowBuilder.setMock", self, mock_response))
+        return self
+
+    def send(
+        self,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+        provider: str | None = None,
+        secret: str | None = None,
+        template: str | None = None,
+        event: str | None = None,
+        timestamp: int | None = None,
+        message_id: str | None = None,
+        private_key: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> AsyncWebhookFlowBuilder:
+        """Sends a webhook to the endpoint, in place of any earlier send.
+
+        Args:
+            method: The HTTP method. The default is POST.
+            headers: Headers to add. They replace built ones of the same name, and do not
+                affect the signature.
+            body: The body. With a provider, the default is the template's sample payload.
+            provider: The id of the provider to imitate, such as `stripe`.
+            secret: The secret to sign with; for PayPal, the webhook id.
+            template: Which of the provider's samples to start from. The default is its first.
+            event: The name of the event, where it should differ from the template's.
+            timestamp: The time to sign, in seconds since the epoch. The default is now.
+            message_id: The message id, for providers that sign one. The default is random.
+            private_key: A test private key, with which Discord, SendGrid and PayPal requests
+                are really signed.
+            overrides: Fields to change in the sample, by path, such as `data.object.amount`.
+        """
+        options = {
+            "method": method,
+            "headers": headers,
+            "body": to_body(body),
+            "provider": provider,
+            "secret": secret,
+            "template": template,
+            "event": event,
+            "timestamp": timestamp,
+            "messageId": message_id,
+            "privateKey": private_key,
+            "overrides": overrides,
+        }
+        self._become(run("WebhookFlowBuilder.send", self, given(options)))
+        return self
+
+    def send_template(
+        self,
+        *,
+        method: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        body: Any = None,
+        provider: str | None = None,
+        secret: str | None = None,
+        template: str | None = None,
+        event: str | None = None,
+        timestamp: int | None = None,
+        message_id: str | None = None,
+        private_key: str | None = None,
+        overrides: Mapping[str, Any] | None = None,
+    ) -> AsyncWebhookFlowBuilder:
+        """Sends a provider's signed sample to the endpoint, in place of any earlier send.
+
+        Args:
+            method: The HTTP method. The default is POST.
+            headers: Headers to add. They replace built ones of the same name, and do not
+                affect the signature.
+            body: The body. With a provider, the default is the template's sample payload.
+            provider: The id of the provider to imitate, such as `stripe`.
+            secret: The secret to sign with; for PayPal, the webhook id.
+            template: Which of the provider's samples to start from. The default is its first.
+            event: The name of the event, where it should differ from the template's.
+            timestamp: The time to sign, in seconds since the epoch. The default is now.
+            message_id: The message id, for providers that sign one. The default is random.
+            private_key: A test private key, with which Discord, SendGrid and PayPal requests
+                are really signed.
+            overrides: Fields to change in the sample, by path, such as `data.object.amount`.
+        """
+        options = {
+            "method": method,
+            "headers": headers,
+            "body": to_body(body),
+            "provider": provider,
+            "secret": secret,
+            "template": template,
+            "event": event,
+            "timestamp": timestamp,
+            "messageId": message_id,
+            "privateKey": private_key,
+            "overrides": overrides,
+        }
+        self._become(run("WebhookFlowBuilder.sendTemplate", self, given(options)))
+        return self
+
+    def wait_for_capture(
+        self,
+        *,
+        timeout: Duration | None = None,
+        poll_interval: Duration | None = None,
+        since: float | datetime | None = None,
+        match: Matcher | None = None,
+    ) -> AsyncWebhookFlowBuilder:
+        """Waits for a capture.
+
+        Args:
+            timeout: How long to wait. Default: 30 s.
+            poll_interval: The pause between polls, where there is no stream. Default: short
+                at first, then longer.
+            since: The earliest arrival that counts. Default: five minutes ago, by the
+                server's clock.
+            match: What a capture must look like. Default: any capture.
+        """
+        options = {
+            "timeout": timeout,
+            "pollInterval": poll_interval,
+            "since": since,
+            "match": to_builtin(match),
+            "predicate": to_predicate(match),
+        }
+        self._become(run("WebhookFlowBuilder.waitForCapture", self, given(options)))
+        return self
+
+    def verify_signature(
+        self,
+        *,
+        provider: str | None = None,
+        secret: str | None = None,
+        public_key: str | None = None,
+        signature_header: str | None = None,
+        url: str | None = None,
+        now: float | datetime | None = None,
+        tolerance_seconds: float | None = None,
+        ignore_age: bool = False,
+        certificate: str | None = None,
+    ) -> AsyncWebhookFlowBuilder:
+        """Checks the capture's signature. The signed URL is the endpoint's unless one is given.
+
+        Args:
+            provider: The provider's id, or `generic-hmac`. It is never guessed from the
+                request, or the sender could choose the weakest scheme.
+            secret: The signing secret; for PayPal, the webhook id.
+            public_key: The public key, for Discord and SendGrid.
+            signature_header: The header that holds the signature, for `generic-hmac`.
+            url: The URL that the provider called, for Twilio, Square and HubSpot.
+            now: The moment from which age is measured. The default is when the request was
+                captured.
+            tolerance_seconds: How far a signed timestamp may be from that moment. The default
+                is 300.
+            ignore_age: Accept a signature of any age.
+            certificate: PayPal's certificate or public key in PEM, to use instead of
+                downloading it.
+        """
+        options = {
+            "provider": provider,
+            "secret": secret,
+            "publicKey": public_key,
+            "signatureHeader": signature_header,
+            "url": url,
+            "now": now,
+            "toleranceSeconds": tolerance_seconds,
+            "ignoreAge": ignore_age,
+            "certificate": certificate,
+        }
+        self._become(run("WebhookFlowBuilder.verifySignature", self, given(options)))
+        return self
+
+    def signed_url(
+        self, url_of: Callable[[FlowCapture], str | Awaitable[str]]
+    ) -> AsyncWebhookFlowBuilder:
+        """Has a function work out the signed URL from the endpoint and the capture."""
+        self._become(run("WebhookFlowBuilder.signedUrl", self, callback(url_of, FlowCapture)))
+        return self
+
+    def replay_to(self, url: str) -> AsyncWebhookFlowBuilder:
+        """Sends the capture on to `url`."""
+        self._become(run("WebhookFlowBuilder.replayTo", self, url))
+        return self
+
+    def cleanup(self) -> AsyncWebhookFlowBuilder:
+        """Deletes the endpoint at the end, after a failure too."""
+        self._become(run("WebhookFlowBuilder.cleanup", self))
+        return self
+
+    async def run(self) -> FlowResult:
+        """Runs the steps."""
+        return await call("WebhookFlowBuilder.run", self, into=FlowResult)

@@ -75,7 +75,7 @@ impl Function {
         } else if let Some(item) = started {
             returns = format!("Starting[{}]", types.annotation(item, Direction::Result)?);
             body.push(format!("return {call}"));
-        } else if is_listed(row, "python_returns", "self") {
+        } else if row.role == Role::Method && row.result == Type::Handle(row.owner.clone()) {
             body.extend([format!("self._become({call})"), "return self".into()]);
         } else {
             body.push(if row.result == Type::Unit { call } else { format!("return {call}") });

@@ -7,7 +7,6 @@
 //! - `python_positional`: options that may also be given by position.
 //! - `python_omit`: options that mean nothing to this row.
 //! - `python_paths`: parameters and options that take a `PathLike`, as `ca_file` always does.
-//! - `python_returns = "self"`: the object takes on the handle that the row returns.
 
 mod functions;
 mod handwritten;

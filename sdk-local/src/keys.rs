@@ -6,6 +6,7 @@ use ring::{
     signature::{ECDSA_P256_SHA256_FIXED_SIGNING as ES256, EcdsaKeyPair},
 };
 use sha2::{Digest, Sha256};
+use webhooks_cc::Timestamp;
 
 use crate::{
     http::{Outcome, Refusal},
@@ -59,6 +60,12 @@ pub(crate) fn signing_key(db: &Db, name: &str) -> Outcome<EcdsaKeyPair> {
         Ok(key.as_ref().to_vec())
     })?;
     EcdsaKeyPair::from_pkcs8(&ES256, &pkcs8, &random).map_err(Refusal::internal)
+}
+
+/// An id that sorts by time. A large index takes these at its end, and random ones far slower.
+pub(crate) fn new_ordered_id(now: Timestamp) -> String {
+    let millis = now.as_millis().unsigned_abs();
+    uuid::Builder::from_unix_timestamp_millis(millis, &random_bytes()).into_uuid().to_string()
 }
 
 pub(crate) struct Keys {

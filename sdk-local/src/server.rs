@@ -16,7 +16,7 @@ use crate::{
     LocalServerOptions,
     accounts::{self, Bearer, HOST_EMAIL},
     app::App,
-    captures, http,
+    http,
     store::{self, Db},
 };
 
@@ -75,7 +75,7 @@ impl LocalServer {
         let person_url = accounts::person_url(&app, HOST_EMAIL)?;
 
         runtime.spawn(http::serve_api(api, app.clone(), router(&app)));
-        runtime.spawn(http::serve(capture, app.clone(), captures::receive));
+        runtime.spawn(http::serve_captures(capture, app.clone()));
         runtime.spawn(store::sweep_regularly(app.clone()));
         Ok(Self(Arc::new(Running { app, api_key, person_url, threads })))
     }

@@ -7,7 +7,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::percent_decode_str;
 use webhooks_cc::{Request, RequestKind, StringMap, Timestamp};
 
-use crate::{endpoints::Record, keys::new_id};
+use crate::{endpoints::Record, keys::new_ordered_id};
 
 /// What proxies add on the way, which is no part of the webhook.
 const DROPPED_HEADERS: [&str; 13] = [
@@ -38,7 +38,7 @@ pub(super) fn record(
     let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
     let text = without_nul(String::from_utf8_lossy(body));
     Request {
-        id: new_id(),
+        id: new_ordered_id(received_at),
         endpoint_id: endpoint.id.clone(),
         method: head.method.to_string(),
         path: format!("/{}", without_nul(percent_decode_str(path).decode_utf8_lossy())),

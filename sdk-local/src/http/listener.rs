@@ -23,7 +23,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use webhooks_cc::{Error, Result, Timestamp};
 
 use super::Refusal;
-use crate::{app::App, store::Db};
+use crate::{app::App, captures, store::Db};
 
 /// A response with this extension is not sent: the connection is closed instead.
 #[derive(Clone)]
@@ -65,7 +65,8 @@ fn bind(ip: IpAddr, port: u16) -> io::Result<(TcpListener, SocketAddr)> {
 /// Serves the app's router until the runtime stops.
 pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>, router: axum::Router) {
     let router = TowerToHyperService::new(router);
-    serve(listener, app, move |_, request| {
+    // A caller that closes its end has left, and its stream should end.
+    serve(listener, app, false, move |_, request| {
         let answer = router.call(request);
         async move {
             let Ok(response) = answer.await;
@@ -75,8 +76,13 @@ pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>, router: axum
     .await;
 }
 
-/// Answers each request with `handle`.
-pub(crate) async fn serve<H, F>(listener: TcpListener, app: Arc<App>, handle: H)
+/// Serves the capture URLs until the runtime stops.
+pub(crate) async fn serve_captures(listener: TcpListener, app: Arc<App>) {
+    // A sender that closes its end without waiting for the answer has still sent a webhook.
+    serve(listener, app, true, captures::receive).await;
+}
+
+async fn serve<H, F>(listener: TcpListener, app: Arc<App>, half_close: bool, handle: H)
 where
     H: Fn(Arc<App>, Request) -> F + Clone + Send + 'static,
     F: Future<Output = Response> + Send + 'static,
@@ -99,7 +105,9 @@ where
         });
         tokio::spawn(async move {
             socket.set_nodelay(true)?;
-            let connection = http1::Builder::new().serve_connection(TokioIo::new(socket), service);
+            let connection = http1::Builder::new()
+                .half_close(half_close)
+                .serve_connection(TokioIo::new(socket), service);
             connection.await.map_err(io::Error::other)
         });
     }

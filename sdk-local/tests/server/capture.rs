@@ -1,5 +1,6 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use crate::fixture::*;
 
@@ -68,6 +69,20 @@ async fn any_body_comes_back_byte_for_byte() {
         let rest = json!([request["size"], request["path"], request["contentType"], request["ip"]]);
         assert_eq!(rest, json!([body.len(), "/", "", ""]));
     }
+}
+
+#[tokio::test]
+async fn a_sender_that_closes_its_end_at_once_is_captured() {
+    let server = Fixture::start().await;
+    let (slug, address) = (server.endpoint().await, server.webhook_url().replace("http://", ""));
+    let request = format!("POST /w/{slug} HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi");
+    for _ in 0..20 {
+        let mut socket = tokio::net::TcpStream::connect(&address).await.unwrap();
+        socket.write_all(request.as_bytes()).await.unwrap();
+        socket.shutdown().await.unwrap();
+        socket.read_to_end(&mut Vec::new()).await.unwrap();
+    }
+    assert_eq!(column(&server.requests(&slug).await, "body"), json!(vec!["hi"; 20]));
 }
 
 #[tokio::test]

@@ -1,7 +1,8 @@
 //! The native library of `@webhooks-cc/sdk`. `src/bridge/native.ts` declares what it exports.
 
-mod call;
-mod verify;
+// Public, because in a test build nothing registers the exports and they would count as unused.
+pub mod call;
+pub mod verify;
 
 use napi_derive::napi;
 use webhooks_cc::{Error, Host, Timestamp};

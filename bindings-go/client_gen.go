@@ -126,6 +126,11 @@ func (c *Client) SendTo(ctx context.Context, url string, opts SendOptions) (*Res
 	return native.Call[*Response](ctx, "WebhooksCC.sendTo", c.handle, url, opts)
 }
 
+// Flow starts a flow. With no further step it only creates an endpoint.
+func (c *Client) Flow() (*WebhookFlowBuilder, error) {
+	return asWebhookFlowBuilder(native.Run[*native.Handle]("WebhooksCC.flow", c.handle))
+}
+
 // ConnectWithIdentityAssertion connects to a person's account with an ID-JAG from their
 // identity provider, and saves the connection. An assertion works once.
 func ConnectWithIdentityAssertion(ctx context.Context, assertion string, opts ...Option) (*Client, error) {

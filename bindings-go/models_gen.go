@@ -65,6 +65,35 @@ func (a AnonymousRegistration) Format(out fmt.State, _ rune) { fmt.Fprint(out, w
 // LogValue hides the secret fields from log/slog.
 func (a AnonymousRegistration) LogValue() slog.Value { return slog.StringValue(wire.Redacted(a)) }
 
+// AssertRequestResult is the outcome of an assertion.
+type AssertRequestResult struct {
+	// Whether the capture is as expected.
+	Pass bool `json:"pass"`
+	// What differs, with the capture on the left.
+	Diff DiffResult `json:"diff"`
+}
+
+// BodyDiff says how two bodies differ.
+type BodyDiff struct {
+	// How they were compared.
+	Type BodyDiffType `json:"type"`
+	// For JSON, the values that differ by path; $ is the whole body.
+	Changed map[string]ValueChange `json:"changed,omitzero"`
+	// The differences in words, one a line.
+	Diff string `json:"diff"`
+}
+
+// BodyDiffType says how two bodies were compared.
+type BodyDiffType = string
+
+// The values of [BodyDiffType].
+const (
+	// By value, as both are JSON.
+	BodyDiffTypeJSON = "json"
+	// Line by line, or byte by byte when one is not text.
+	BodyDiffTypeText = "text"
+)
+
 // BuiltRequest is a request that is ready to send.
 type BuiltRequest struct {
 	// The HTTP method, in upper case.
@@ -131,6 +160,49 @@ type ResponseRuleCondition struct {
 	Path string `json:"path,omitzero"`
 }
 
+// ConditionGroup holds conditions and how they combine, as in a rule or a filter.
+type ConditionGroup struct {
+	// Whether all conditions must hold (the default) or any.
+	Logic Logic `json:"logic,omitzero"`
+	// The conditions. With none, everything passes.
+	Conditions []ResponseRuleCondition `json:"conditions"`
+}
+
+// ConditionSubject is a made-up capture on which to try conditions.
+type ConditionSubject struct {
+	// The method.
+	Method string `json:"method,omitzero"`
+	// The path after the slug.
+	Path string `json:"path,omitzero"`
+	// The headers.
+	Headers map[string]string `json:"headers,omitzero"`
+	// The decoded query.
+	Query map[string]string `json:"query,omitzero"`
+	// The body as text.
+	Body string `json:"body,omitzero"`
+	// How it arrived; http when absent.
+	Kind RequestKind `json:"kind,omitzero"`
+	// The content type; the header when absent.
+	ContentType string `json:"contentType,omitzero"`
+	// The size in bytes; the body's when absent.
+	Size int `json:"size,omitzero"`
+	// The mail, if it is one.
+	Email *SubjectEmail `json:"email,omitzero"`
+	// verified, failed or missing.
+	Signature string `json:"signature,omitzero"`
+}
+
+// ConditionUse says where a condition is used. Some fields work only in filters.
+type ConditionUse = string
+
+// The values of [ConditionUse].
+const (
+	// In a response rule.
+	ConditionUseResponse = "response"
+	// In a destination's filter.
+	ConditionUseFilter = "filter"
+)
+
 // ConnectedAgent is an agent that a person has approved.
 type ConnectedAgent struct {
 	// The id of its registration.
@@ -172,6 +244,14 @@ type DetectedWebhook struct {
 	Via DetectedVia `json:"via"`
 	// The header, or the path in the body, that matched.
 	MatchedOn string `json:"matchedOn"`
+}
+
+// DiffResult is the result of a comparison.
+type DiffResult struct {
+	// Whether nothing differs.
+	Matches bool `json:"matches"`
+	// The parts that differ.
+	Differences RequestDifferences `json:"differences"`
 }
 
 // DropPoint says when a fault closes the connection.
@@ -249,6 +329,16 @@ type EmailCapture struct {
 	Truncated map[string]any `json:"truncated"`
 }
 
+// EmailContent is the parts of a mail that hold codes and links.
+type EmailContent struct {
+	// The subject line.
+	Subject string `json:"subject,omitzero"`
+	// The plain text.
+	Text string `json:"text,omitzero"`
+	// The HTML part.
+	HTML string `json:"html,omitzero"`
+}
+
 // EmailExtracts says what a test usually wants from a mail.
 type EmailExtracts struct {
 	// One-time codes, the likeliest first.
@@ -323,6 +413,14 @@ func (e Endpoint) MarshalJSON() ([]byte, error) { return wire.Marshal(e) }
 // UnmarshalJSON reads the shape that the service uses.
 func (e *Endpoint) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, e) }
 
+// EndpointLabel is an endpoint as templates and forwarded events name it.
+type EndpointLabel struct {
+	// Its slug.
+	Slug string `json:"slug"`
+	// Its name.
+	Name string `json:"name,omitzero"`
+}
+
 // ErrorHookInfo is an attempt that failed.
 type ErrorHookInfo struct {
 	// The HTTP method.
@@ -334,6 +432,33 @@ type ErrorHookInfo struct {
 	// How long it took, in milliseconds.
 	DurationMs float64 `json:"durationMs"`
 }
+
+// ExpectedRequest is the parts of a capture that a test cares about.
+type ExpectedRequest struct {
+	// The method, in any case.
+	Method string `json:"method,omitzero"`
+	// The exact path.
+	Path string `json:"path,omitzero"`
+	// Some of the query parameters.
+	Query map[string]string `json:"query,omitzero"`
+	// Some of the headers, named in any case.
+	Headers map[string]string `json:"headers,omitzero"`
+	// The exact body.
+	Body string `json:"body,omitzero"`
+	// The JSON body, whose objects may have more keys. Arrays must have the same length.
+	BodyJSON any `json:"bodyJson,omitzero"`
+}
+
+// ExportFormat is the form of an export.
+type ExportFormat = string
+
+// The values of [ExportFormat].
+const (
+	// One command for each capture, for a POSIX shell.
+	ExportFormatCurl = "curl"
+	// An HTTP Archive, version 1.2.
+	ExportFormatHAR = "har"
+)
 
 // ExtractedLink is a link in a mail.
 type ExtractedLink struct {
@@ -412,6 +537,29 @@ type FlowResult struct {
 	CleanedUp bool `json:"cleanedUp"`
 }
 
+// InboundEmail is the body of an inbound webhook.
+type InboundEmail struct {
+	// The Content-Type to send it with.
+	ContentType string `json:"contentType"`
+	// The text to post.
+	Body string `json:"body"`
+}
+
+// InboundEmailFormat is a mail service whose inbound webhook can be imitated.
+type InboundEmailFormat = string
+
+// The values of [InboundEmailFormat].
+const (
+	// Postmark's inbound JSON.
+	InboundEmailFormatPostmark = "postmark"
+	// SendGrid's Inbound Parse, a multipart form.
+	InboundEmailFormatSendGrid = "sendgrid"
+	// A Mailgun route's URL-encoded form.
+	InboundEmailFormatMailgun = "mailgun"
+	// CloudMailin's normalised JSON.
+	InboundEmailFormatCloudMailin = "cloudmailin"
+)
+
 // Logic says how conditions combine.
 type Logic = string
 
@@ -422,6 +570,16 @@ const (
 	// One is enough.
 	LogicOr = "or"
 )
+
+// MapDiff says how headers or query parameters differ, sorted by name.
+type MapDiff struct {
+	// The names that only the second capture has.
+	Added []string `json:"added"`
+	// The names that only the first has.
+	Removed []string `json:"removed"`
+	// The names that both have, with different values.
+	Changed map[string]TextChange `json:"changed"`
+}
 
 // MockResponse says what the capture URL answers.
 type MockResponse struct {
@@ -440,6 +598,31 @@ func (m MockResponse) MarshalJSON() ([]byte, error) { return wire.Marshal(m) }
 
 // UnmarshalJSON reads the shape that the service uses.
 func (m *MockResponse) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, m) }
+
+// ParsedReply is the three parts of a plain-text mail.
+type ParsedReply struct {
+	// What the sender wrote, without the quote and the signature.
+	Text string `json:"text"`
+	// The quote, from the line that introduces it.
+	Quoted string `json:"quoted,omitzero"`
+	// The signature.
+	Signature string `json:"signature,omitzero"`
+}
+
+// PayloadSchemaFormat is the language of a schema.
+type PayloadSchemaFormat = string
+
+// The values of [PayloadSchemaFormat].
+const (
+	// A TypeScript interface or type.
+	PayloadSchemaFormatTypeScript = "typescript"
+	// A zod schema and its inferred type.
+	PayloadSchemaFormatZod = "zod"
+	// Models for pydantic 2.
+	PayloadSchemaFormatPydantic = "pydantic"
+	// JSON Schema, draft 2020-12.
+	PayloadSchemaFormatJSONSchema = "json-schema"
+)
 
 // PreviewRequest is the capture behind a preview.
 type PreviewRequest struct {
@@ -557,6 +740,20 @@ func (r Request) MarshalJSON() ([]byte, error) { return wire.Marshal(r) }
 // UnmarshalJSON reads the shape that the service uses.
 func (r *Request) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, r) }
 
+// RequestDifferences is the parts of two captures that differ. The others are absent.
+type RequestDifferences struct {
+	// The methods.
+	Method *TextChange `json:"method,omitzero"`
+	// The paths.
+	Path *TextChange `json:"path,omitzero"`
+	// The query parameters.
+	Query *MapDiff `json:"query,omitzero"`
+	// The headers, with names in lower case.
+	Headers *MapDiff `json:"headers,omitzero"`
+	// The bodies.
+	Body *BodyDiff `json:"body,omitzero"`
+}
+
 // RequestHookInfo is an attempt that is about to start.
 type RequestHookInfo struct {
 	// The HTTP method.
@@ -584,6 +781,20 @@ type RequestPage struct {
 	Cursor string `json:"cursor,omitzero"`
 	// Whether there is a next page.
 	HasMore bool `json:"hasMore"`
+}
+
+// RequestSchema is a schema inferred from captures.
+type RequestSchema struct {
+	// The source text.
+	Code string `json:"code"`
+	// Its language.
+	Format PayloadSchemaFormat `json:"format"`
+	// The name of its root type.
+	Name string `json:"name"`
+	// How many captures it describes.
+	Samples int `json:"samples"`
+	// How many had no JSON or form body.
+	Skipped int `json:"skipped"`
 }
 
 // ResponseHookInfo is an attempt that succeeded.
@@ -678,6 +889,26 @@ const (
 	// A proxy that answers 502.
 	StreamProxyRefusing = "refusing"
 )
+
+// SubjectEmail is the parts of a mail that conditions can read.
+type SubjectEmail struct {
+	// The subject line.
+	Subject string `json:"subject,omitzero"`
+	// The sender's bare address.
+	From string `json:"from,omitzero"`
+	// The To and Cc addresses.
+	To []string `json:"to,omitzero"`
+	// The plain text.
+	Text string `json:"text,omitzero"`
+	// The tag of the recipient.
+	Tag string `json:"tag,omitzero"`
+	// The values of the named fields.
+	Fields map[string]string `json:"fields,omitzero"`
+	// The spam score.
+	SpamScore float64 `json:"spamScore,omitzero"`
+	// The verdicts under spf, dkim and dmarc.
+	Auth map[string]string `json:"auth,omitzero"`
+}
 
 // Team is a group of accounts that share endpoints and a quota.
 type Team struct {
@@ -787,6 +1018,19 @@ type TeamShare struct {
 	TeamName string `json:"teamName"`
 }
 
+// TemplateMode says how values are escaped.
+type TemplateMode = string
+
+// The values of [TemplateMode].
+const (
+	// Not at all.
+	TemplateModeText = "text"
+	// For the inside of a JSON string; other values become JSON.
+	TemplateModeJSON = "json"
+	// For HTML or XML.
+	TemplateModeHTML = "html"
+)
+
 // TemplateProviderInfo says what can be built for one provider.
 type TemplateProviderInfo struct {
 	// The provider's id.
@@ -801,6 +1045,14 @@ type TemplateProviderInfo struct {
 	SignatureHeader string `json:"signatureHeader,omitzero"`
 	// The algorithm of that signature, such as hmac-sha256.
 	SignatureAlgorithm string `json:"signatureAlgorithm,omitzero"`
+}
+
+// TextChange is two texts that differ.
+type TextChange struct {
+	// The first capture's.
+	Left string `json:"left"`
+	// The second capture's.
+	Right string `json:"right"`
 }
 
 // TokenRequest says what the client needs from get_access_token.
@@ -840,3 +1092,11 @@ func (u Usage) MarshalJSON() ([]byte, error) { return wire.Marshal(u) }
 
 // UnmarshalJSON reads the shape that the service uses.
 func (u *Usage) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, u) }
+
+// ValueChange is two JSON values that differ. A side that lacks the value is absent.
+type ValueChange struct {
+	// The first capture's.
+	Left any `json:"left,omitzero"`
+	// The second capture's.
+	Right any `json:"right,omitzero"`
+}

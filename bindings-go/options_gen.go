@@ -88,6 +88,14 @@ func WithHooks(value ClientHooks) Option {
 	return set("hooks", value)
 }
 
+// AssertRequestOptions holds settings of an assertion.
+type AssertRequestOptions struct {
+	// Headers to leave out, named in any case.
+	IgnoreHeaders []string `json:"ignoreHeaders,omitzero"`
+	// Whether a difference is the error assertion_failed. Default: false.
+	ThrowOnFailure bool `json:"throwOnFailure,omitzero"`
+}
+
 // AssertionOptions says how a minted assertion differs from a plain valid one.
 type AssertionOptions struct {
 	// The provider's id for the person. Default: their email address.
@@ -128,6 +136,12 @@ type ClearOptions struct {
 	Before time.Time `json:"before,omitzero"`
 }
 
+// ConditionIssuesOptions says where conditions are to be used.
+type ConditionIssuesOptions struct {
+	// In a response rule (the default), or in a destination's filter.
+	Use ConditionUse `json:"use,omitzero"`
+}
+
 // CreateEndpointOptions is the settings of a new endpoint.
 type CreateEndpointOptions struct {
 	// A name of at most 100 characters.
@@ -143,6 +157,44 @@ type CreateEndpointOptions struct {
 	// Its conditional answers; the first match wins.
 	ResponseRules []ResponseRule `json:"responseRules,omitzero"`
 }
+
+// DiffRequestsOptions holds settings of a comparison.
+type DiffRequestsOptions struct {
+	// Headers to leave out, named in any case.
+	IgnoreHeaders []string `json:"ignoreHeaders,omitzero"`
+}
+
+// EmailJSONOptions says what an email.received event includes.
+type EmailJSONOptions struct {
+	// Whether it has codes and links. Default: true.
+	IncludeExtracts *bool `json:"includeExtracts,omitzero"`
+	// The named fields to read. Default: the values that the capture already has.
+	Fields []EmailField `json:"fields,omitzero"`
+}
+
+// ExportRequestsOptions says which captures to export, and how.
+type ExportRequestsOptions struct {
+	// curl or har.
+	Format ExportFormat `json:"format"`
+	// The most captures. Default: all.
+	Limit int `json:"limit,omitzero"`
+	// Only captures after this moment.
+	Since time.Time `json:"since,omitzero"`
+}
+
+// InboundEmailOptions says how a Mailgun payload is signed.
+type InboundEmailOptions struct {
+	// The key to sign with. Without one, signature is empty.
+	MailgunSigningKey string `json:"mailgunSigningKey,omitzero" wire:"secret"`
+	// The moment of signing. Default: this machine's clock.
+	Now time.Time `json:"now,omitzero"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (i InboundEmailOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(i)) }
+
+// LogValue hides the secret fields from log/slog.
+func (i InboundEmailOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(i)) }
 
 // ListOptions says which of an endpoint's captures to list.
 type ListOptions struct {
@@ -212,6 +264,14 @@ type PageOptions struct {
 	Kind RequestKind `json:"kind,omitzero"`
 }
 
+// PayloadSchemaOptions holds settings of a schema.
+type PayloadSchemaOptions struct {
+	// The language. Default: typescript.
+	Format PayloadSchemaFormat `json:"format,omitzero"`
+	// The name of the root type, which is put in PascalCase. Default: WebhookPayload.
+	Name string `json:"name,omitzero"`
+}
+
 // PreviewResponseOptions says what to preview. A setting that is left out means the saved one.
 type PreviewResponseOptions struct {
 	// The capture to answer. Default: the newest, or a sample.
@@ -220,6 +280,18 @@ type PreviewResponseOptions struct {
 	MockResponse Field[MockResponse] `json:"mockResponse,omitzero"`
 	// The conditional answers.
 	ResponseRules Field[[]ResponseRule] `json:"responseRules,omitzero"`
+}
+
+// RenderOptions holds settings for one rendering.
+type RenderOptions struct {
+	// How values are escaped; text when absent. JSON templates need no escaping.
+	Mode TemplateMode `json:"mode,omitzero"`
+	// The value of {{uuid}}; a random one when absent.
+	UUID string `json:"uuid,omitzero"`
+	// The moment of {{now}}; this machine's clock when absent.
+	Now time.Time `json:"now,omitzero"`
+	// The largest result; 1 MiB when absent.
+	MaxBytes int `json:"maxBytes,omitzero"`
 }
 
 // ReplayOptions says how to replay a capture.

@@ -63,3 +63,9 @@ func (s *RequestsService) Watch(ctx context.Context, slug string, opts WatchOpti
 func (s *RequestsService) Replay(ctx context.Context, requestID, targetURL string, opts ReplayOptions) (*Response, error) {
 	return native.Call[*Response](ctx, "WebhooksCC.requests.replay", s.handle, requestID, targetURL, opts)
 }
+
+// Export exports an endpoint's HTTP captures, newest first and without credential headers: a
+// list of curl commands, or a HAR 1.2 archive.
+func (s *RequestsService) Export(ctx context.Context, slug string, opts ExportRequestsOptions) (any, error) {
+	return native.Call[any](ctx, "WebhooksCC.requests.export", s.handle, slug, opts)
+}

@@ -66,6 +66,84 @@
 // The variable that holds the path of the credential file.
 #define WHK_AGENT_FILE_ENV "WHK_AGENT_FILE"
 
+// Every language in which a schema can be written.
+#define WHK_PAYLOAD_SCHEMA_FORMATS_JSON "[\"typescript\",\"zod\",\"pydantic\",\"json-schema\"]"
+
+// The lowest status of a mock response.
+#define WHK_MOCK_RESPONSE_STATUS_MIN 100
+
+// The highest status of a mock response.
+#define WHK_MOCK_RESPONSE_STATUS_MAX 599
+
+// The shortest delay of a mock response, in milliseconds.
+#define WHK_MOCK_RESPONSE_DELAY_MIN 0
+
+// The longest delay of a mock response, in milliseconds.
+#define WHK_MOCK_RESPONSE_DELAY_MAX 30000
+
+// The most rules on one endpoint.
+#define WHK_MAX_RESPONSE_RULES 50
+
+// The most conditions in one rule or filter.
+#define WHK_MAX_CONDITIONS 10
+
+// The most characters in a condition's `value`.
+#define WHK_MAX_CONDITION_VALUE_LEN 4096
+
+// The most characters in a condition's `name`.
+#define WHK_MAX_CONDITION_NAME_LEN 256
+
+// The most characters in a condition's `path`.
+#define WHK_MAX_CONDITION_PATH_LEN 256
+
+// The most characters in a rule's name.
+#define WHK_MAX_RULE_NAME_LEN 200
+
+// The most characters in a glob or a regular expression.
+#define WHK_MAX_PATTERN_CHARS 500
+
+// Every operator of a condition.
+#define WHK_CONDITION_OPS_JSON "[\"eq\",\"neq\",\"contains\",\"not_contains\",\"starts_with\",\"ends_with\",\"matches\",\"regex\",\"exists\",\"not_exists\",\"gt\",\"gte\",\"lt\",\"lte\"]"
+
+// The values of the `signature` field.
+#define WHK_SIGNATURE_STATES_JSON "[\"verified\",\"failed\",\"missing\"]"
+
+// Every field that a condition can name.
+#define WHK_CONDITION_FIELDS_JSON "[\"method\",\"path\",\"header\",\"query\",\"body\",\"body_contains\",\"body_path\",\"content_type\",\"size\",\"kind\",\"email\",\"email_field\",\"spam_score\",\"email_auth\",\"signature\"]"
+
+// The first keys that a mock response can use.
+#define WHK_RESPONSE_TEMPLATE_ROOTS_JSON "[\"id\",\"kind\",\"method\",\"path\",\"query\",\"headers\",\"body\",\"json\",\"contentType\",\"ip\",\"size\",\"receivedAt\",\"endpoint\",\"uuid\",\"now\"]"
+
+// The first keys in a template that forwards an HTTP request.
+#define WHK_REQUEST_TEMPLATE_ROOTS_JSON "[\"id\",\"kind\",\"method\",\"path\",\"query\",\"headers\",\"body\",\"json\",\"contentType\",\"ip\",\"size\",\"receivedAt\",\"endpoint\",\"uuid\",\"now\",\"signature\"]"
+
+// The first keys in a template that forwards a mail.
+#define WHK_EMAIL_TEMPLATE_ROOTS_JSON "[\"id\",\"endpoint\",\"receivedAt\",\"address\",\"tag\",\"subject\",\"from\",\"to\",\"cc\",\"replyTo\",\"date\",\"messageId\",\"inReplyTo\",\"text\",\"html\",\"replyText\",\"fields\",\"codes\",\"links\",\"attachments\",\"auth\",\"spam\",\"headers\",\"size\",\"truncated\",\"test\",\"kind\",\"signature\",\"uuid\",\"now\"]"
+
+// The `type` of the event that carries a mail.
+#define WHK_EMAIL_RECEIVED "email.received"
+
+// Where a named field can be read from.
+#define WHK_EMAIL_FIELD_SOURCES_JSON "[\"subject\",\"text\",\"html\",\"from\",\"to\",\"header\"]"
+
+// The most named fields on one endpoint.
+#define WHK_MAX_EMAIL_FIELDS 20
+
+// The most characters in a named field's pattern.
+#define WHK_MAX_EMAIL_FIELD_PATTERN_CHARS 300
+
+// How many characters of its source a pattern sees.
+#define WHK_MAX_EMAIL_FIELD_TEXT_CHARS 65536
+
+// The length at which a named field's value is cut.
+#define WHK_MAX_EMAIL_FIELD_VALUE_CHARS 1000
+
+// The mail services whose inbound webhooks can be imitated.
+#define WHK_INBOUND_EMAIL_FORMATS_JSON "[\"postmark\",\"sendgrid\",\"mailgun\",\"cloudmailin\"]"
+
+// How each of those services spells its name.
+#define WHK_INBOUND_EMAIL_FORMAT_NAMES_JSON "{\"postmark\":\"Postmark\",\"sendgrid\":\"SendGrid\",\"mailgun\":\"Mailgun\",\"cloudmailin\":\"CloudMailin\"}"
+
 // A client of one account. It is safe to share between threads.
 typedef struct whk_client whk_client;
 
@@ -489,6 +567,18 @@ typedef struct {
   const char *more_json;
 } whk_replay_options;
 
+// Which captures to export, and how.
+typedef struct {
+  // `curl` or `har`.
+  const char *format;
+  // The most captures. Default: all.
+  int64_t limit;
+  // Only captures after this moment.
+  int64_t since_ms;
+  // A JSON object of options.
+  const char *more_json;
+} whk_export_requests_options;
+
 // How long to wait for a person.
 typedef struct {
   // How long to wait. Default: 15 minutes.
@@ -570,6 +660,78 @@ typedef struct {
   // A JSON object of options.
   const char *more_json;
 } whk_wait_for_claim_options;
+
+// Settings of a comparison.
+typedef struct {
+  // A JSON object of options, which may also have `ignoreHeaders`.
+  const char *more_json;
+} whk_diff_requests_options;
+
+// Settings of an assertion.
+typedef struct {
+  // Whether a difference is the error `assertion_failed`. Default: false.
+  whk_switch throw_on_failure;
+  // A JSON object of options, which may also have `ignoreHeaders`.
+  const char *more_json;
+} whk_assert_request_options;
+
+// Settings of a schema.
+typedef struct {
+  // The language. Default: `typescript`.
+  const char *format;
+  // The name of the root type, which is put in PascalCase. Default: `WebhookPayload`.
+  const char *name;
+  // A JSON object of options.
+  const char *more_json;
+} whk_payload_schema_options;
+
+// Where conditions are to be used.
+typedef struct {
+  // In a `response` rule (the default), or in a destination's `filter`.
+  const char *use_name;
+  // A JSON object of options.
+  const char *more_json;
+} whk_condition_issues_options;
+
+// Settings for one rendering.
+typedef struct {
+  // How values are escaped; `text` when absent. JSON templates need no escaping.
+  const char *mode;
+  // The value of `{{uuid}}`; a random one when absent.
+  const char *uuid;
+  // The moment of `{{now}}`; this machine's clock when absent.
+  int64_t now_ms;
+  // The largest result; 1 MiB when absent.
+  int64_t max_bytes;
+  // A JSON object of options.
+  const char *more_json;
+} whk_render_options;
+
+// What an `email.received` event includes.
+typedef struct {
+  // Whether it has `codes` and `links`. Default: true.
+  whk_switch include_extracts;
+  // A JSON object of options, which may also have `fields`.
+  const char *more_json;
+} whk_email_json_options;
+
+// Which links count.
+typedef struct {
+  // Only a link that confirms, resets, signs in or the like.
+  whk_switch action_only;
+  // A JSON object of options.
+  const char *more_json;
+} whk_extract_link_options;
+
+// How a Mailgun payload is signed.
+typedef struct {
+  // The key to sign with. Without one, `signature` is empty.
+  const char *mailgun_signing_key;
+  // The moment of signing. Default: this machine's clock.
+  int64_t now_ms;
+  // A JSON object of options.
+  const char *more_json;
+} whk_inbound_email_options;
 
 // The settings of a `LocalServer`(crate::LocalServer). All are optional.
 typedef struct {
@@ -1035,6 +1197,14 @@ whk_error *whk_client_endpoints_discard(const whk_client *client,
                                         const char *slug,
                                         const whk_cancel *cancel);
 
+// Exports an endpoint's HTTP captures, newest first and without credential headers: a
+// list of curl commands, or a HAR 1.2 archive. The result is JSON.
+whk_error *whk_client_requests_export(const whk_client *client,
+                                      const char *slug,
+                                      const whk_export_requests_options *options,
+                                      const whk_cancel *cancel,
+                                      char **out);
+
 // Connects to a person's account with an ID-JAG from their identity provider, and saves
 // the connection. An assertion works once.
 whk_error *whk_client_with_identity_assertion(const char *assertion,
@@ -1202,6 +1372,205 @@ whk_error *whk_agent_credentials_path(char **out);
 
 // Returns the key under which the file holds a server's slots.
 whk_error *whk_normalize_issuer(const char *base_url, char **out);
+
+// Tells whether a capture is a mail that carries its parsed message.
+whk_error *whk_is_email_request(const whk_request *request, bool *out);
+
+// The body as JSON, whatever its content type, or nothing when it is not JSON. The result is JSON.
+whk_error *whk_parse_json_body(const whk_request *request, char **out);
+
+// The fields of a URL-encoded form, a repeated name giving a list, or nothing for another
+// content type. The result is JSON.
+whk_error *whk_parse_form_body(const whk_request *request, char **out);
+
+// The body as its content type says: JSON, form fields, or else the text. The result is JSON.
+whk_error *whk_parse_body(const whk_request *request, char **out);
+
+// The value at a path such as `data.items.0.id` in the JSON body, if there is one. The result is JSON.
+whk_error *whk_extract_json_field(const whk_request *request,
+                                  const char *path,
+                                  char **out);
+
+// Compares the method, path, query, headers and body of two captures.
+//
+// JSON bodies are compared by value. The result is JSON.
+whk_error *whk_diff_requests(const whk_request *left,
+                             const whk_request *right,
+                             const whk_diff_requests_options *options,
+                             char **out);
+
+// Compares a capture with the parts that `expected` names. The result is JSON.
+whk_error *whk_assert_request(const whk_request *request,
+                              const char *expected_json,
+                              const whk_assert_request_options *options,
+                              char **out);
+
+// A curl command for a POSIX shell that sends the capture's exact bytes to `endpoint_url`
+// plus its path and query.
+whk_error *whk_to_curl(const whk_request *request, const char *endpoint_url, char **out);
+
+// A HAR 1.2 archive of the HTTP captures among `requests`. The result is JSON.
+whk_error *whk_to_har(const char *requests_json, const char *endpoint_url, char **out);
+
+// Source text of a type that accepts every sample. Keys that some lack are optional.
+whk_error *whk_generate_payload_schema(const char *samples_json,
+                                       const whk_payload_schema_options *options,
+                                       char **out);
+
+// A schema for the JSON and form bodies among `requests`. The result is JSON.
+whk_error *whk_generate_request_schema(const char *requests_json,
+                                       const whk_payload_schema_options *options,
+                                       char **out);
+
+// The JSON or form body of an HTTP capture, if it has one. The result is JSON.
+whk_error *whk_payload_sample(const whk_request *request, char **out);
+
+// Refuses a mock response that the service would refuse.
+whk_error *whk_validate_mock_response(const char *response_json);
+
+// Refuses rules that the service would refuse, naming the first problem and where it is.
+whk_error *whk_validate_response_rules(const char *rules_json);
+
+// Lists every problem in one condition.
+whk_error *whk_condition_issues(const char *condition_json,
+                                const whk_condition_issues_options *options,
+                                whk_string_list **out);
+
+// Lists every problem in some conditions, each starting with its place in the list.
+whk_error *whk_conditions_issues(const char *conditions_json,
+                                 const whk_condition_issues_options *options,
+                                 whk_string_list **out);
+
+// Tells whether a condition holds. One that is not valid never does.
+whk_error *whk_evaluate_condition(const char *condition_json, const char *subject_json, bool *out);
+
+// Tells whether the conditions of a rule or a filter hold.
+whk_error *whk_evaluate_conditions(const char *group_json, const char *subject_json, bool *out);
+
+// Tells whether all of `text` fits a glob with `*`, `**` and `?`.
+whk_error *whk_glob_match(const char *pattern, const char *text, bool *out);
+
+// A regular expression that means the same as a glob.
+whk_error *whk_glob_to_regex_source(const char *pattern, char **out);
+
+// Tells whether an RE2 expression matches anywhere in `text`, as the `regex` op does.
+whk_error *whk_regex_match(const char *pattern, const char *text, bool *out);
+
+// Splits a path such as `data.items[0].id` into its keys.
+whk_error *whk_parse_path(const char *path, whk_string_list **out);
+
+// The value that `keys` lead to, or null. Digits index an array. The result is JSON.
+whk_error *whk_walk_path(const char *value_json, const char *keys_json, char **out);
+
+// The text by which conditions compare a value: a string as it is, or else compact JSON.
+whk_error *whk_value_to_text(const char *value_json, char **out);
+
+// A body as conditions and placeholders read it: JSON, or else form fields, or else null. The result is JSON.
+whk_error *whk_parse_structured_body(const char *body,
+                                     const char *content_type,
+                                     char **out);
+
+// Fills in a text. A placeholder whose first key is not in `values` stays as written.
+whk_error *whk_render_template(const char *source,
+                               const char *values_json,
+                               const whk_render_options *options,
+                               char **out);
+
+// Fills in the strings of a JSON value, and refuses a result that is too large.
+//
+// A string that is exactly one placeholder takes the value's own type. The result is JSON.
+whk_error *whk_render_json_template(const char *template_name_json,
+                                    const char *values_json,
+                                    const whk_render_options *options,
+                                    char **out);
+
+// Splits a template into texts and placeholders, which have `raw`, `path` and `filters`. The result is JSON.
+whk_error *whk_parse_template(const char *source,
+                              char **out);
+
+// Reads one placeholder, with or without its braces; null when it is malformed. The result is JSON.
+whk_error *whk_parse_placeholder(const char *text, char **out);
+
+// Tells whether a text holds a well-formed placeholder.
+whk_error *whk_has_placeholders(const char *source, bool *out);
+
+// The mode in which a mock response's body is rendered.
+whk_error *whk_response_template_mode(const char *body, const char *headers_json, char **out);
+
+// Lists the placeholders, as written, whose first key is not in `roots`.
+whk_error *whk_unknown_placeholders(const char *source, const char *roots_json, whk_string_list **out);
+
+// Lists the placeholders in a JSON template whose first key is not in `roots`.
+whk_error *whk_unknown_json_placeholders(const char *template_name_json,
+                                         const char *roots_json,
+                                         whk_string_list **out);
+
+// The values that a template can use for an HTTP capture. The result is JSON.
+whk_error *whk_request_template_context(const whk_request *request,
+                                        const char *endpoint_json,
+                                        char **out);
+
+// The values that a template can use for a mail. The result is JSON.
+whk_error *whk_email_template_context(const whk_request *request,
+                                      const char *endpoint_json,
+                                      const whk_email_json_options *options,
+                                      char **out);
+
+// The address `slug@domain`, or `slug+tag@domain`.
+whk_error *whk_format_email_address(const char *slug, const char *tag, const char *domain, char **out);
+
+// Tells whether `tag` can follow `slug+` in an address.
+whk_error *whk_is_valid_email_tag(const char *tag, const char *slug, bool *out);
+
+// The likeliest one-time code in a mail, if it has one.
+whk_error *whk_extract_code(const whk_request *email, char **out);
+
+// The URL of the likeliest link in a mail, if it has one.
+whk_error *whk_extract_link(const whk_request *email,
+                            const whk_extract_link_options *options,
+                            char **out);
+
+// The one-time codes and the links in a mail, the likeliest first.
+whk_error *whk_extract_from_email(const whk_request *email, whk_email_extracts **out);
+
+// The text that HTML shows, with one line for each block.
+whk_error *whk_html_to_text(const char *html, char **out);
+
+// Splits plain text into the sender's own words, the quote and the signature. The result is JSON.
+whk_error *whk_parse_reply(const char *text, char **out);
+
+// The new text of a reply, or nothing when no quote follows it.
+whk_error *whk_reply_text(const char *text, char **out);
+
+// Lists every problem in some named fields.
+whk_error *whk_email_field_issues(const char *fields_json, whk_string_list **out);
+
+// Reads named fields from a mail. One that is empty or not found is null.
+whk_error *whk_extract_email_fields(const whk_request *email,
+                                    const char *fields_json,
+                                    whk_string_map **out);
+
+// A mail's headers as pairs of name and value, in the order and spelling of the message. The result is JSON.
+whk_error *whk_email_header_list(const whk_request *email,
+                                 char **out);
+
+// Builds the `email.received` event that forwarding sends for a mail, unsigned. The result is JSON.
+whk_error *whk_build_email_json(const whk_request *email,
+                                const char *endpoint_json,
+                                const whk_email_json_options *options,
+                                char **out);
+
+// The members or form fields of a mail service's inbound webhook for a mail. The result is JSON.
+whk_error *whk_inbound_email_payload(const char *format,
+                                     const whk_request *email,
+                                     const whk_inbound_email_options *options,
+                                     char **out);
+
+// Renders a mail as a mail service's inbound webhook would post it. The result is JSON.
+whk_error *whk_render_inbound_email(const char *format,
+                                    const whk_request *email,
+                                    const whk_inbound_email_options *options,
+                                    char **out);
 
 // The milliseconds in a duration such as `500ms`, `30s`, `5m`, `2h` or `7d`.
 //

@@ -72,3 +72,28 @@ export type SendTemplateOptions = SendOptions & { provider: TemplateProvider };
 
 /** A built request, typed for `fetch`. Bytes that no provider signed stay a `Buffer`. */
 export type FetchableRequest = Omit<BuiltRequest, "body"> & { body?: string };
+
+/** One shell command for each capture. */
+export type CurlExport = string[];
+
+/** An HTTP Archive. Its entries have requests, and empty responses. */
+export interface HarExport {
+  log: {
+    version: string;
+    creator: { name: string; version: string };
+    entries: {
+      startedDateTime: string;
+      request: {
+        method: string;
+        url: string;
+        headers: { name: string; value: string }[];
+        queryString: { name: string; value: string }[];
+        bodySize: number;
+        postData?: { mimeType: string; text: string; encoding?: "base64" };
+      };
+    }[];
+  };
+}
+
+/** What `requests.export` returns. */
+export type RequestsExport = CurlExport | HarExport;

@@ -94,6 +94,11 @@ export class SandboxError extends WebhooksCCError {
   }
 }
 
+/** A rendered JSON template is larger than its limit. */
+export class TemplateTooLargeError extends Error {
+  override name = "TemplateTooLargeError";
+}
+
 /** A signed delivery does not verify. */
 export class WebhookVerificationError extends WebhooksCCError {
   /** `missing_headers`, `timestamp_out_of_range`, `invalid_signature` or `invalid_payload`. */

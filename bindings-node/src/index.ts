@@ -1,6 +1,8 @@
 // `import` and `require` both load this CommonJS build, so there is one of each class.
 
+export * from "./bodies.js";
 export * from "./errors.js";
+export * from "./extracts.js";
 export * from "./generated/index.js";
 export { type SSEFrame, parseSSE } from "./sse.js";
 export * from "./verify/index.js";

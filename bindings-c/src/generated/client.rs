@@ -600,6 +600,24 @@ pub extern "C" fn whk_client_endpoints_discard(
     })
 }
 
+/// Exports an endpoint's HTTP captures, newest first and without credential headers: a
+/// list of curl commands, or a HAR 1.2 archive. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_requests_export(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_export_requests_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.requests.export", cancel)
+    })
+}
+
 /// Connects to a person's account with an ID-JAG from their identity provider, and saves
 /// the connection. An assertion works once.
 #[unsafe(no_mangle)]

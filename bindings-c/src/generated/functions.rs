@@ -231,6 +231,670 @@ pub extern "C" fn whk_normalize_issuer(
     })
 }
 
+/// Tells whether a capture is a mail that carries its parsed message.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_is_email_request(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("matchers.isEmailRequest")
+    })
+}
+
+/// The body as JSON, whatever its content type, or nothing when it is not JSON. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_json_body(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("bodies.parseJsonBody")
+    })
+}
+
+/// The fields of a URL-encoded form, a repeated name giving a list, or nothing for another
+/// content type. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_form_body(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("bodies.parseFormBody")
+    })
+}
+
+/// The body as its content type says: JSON, form fields, or else the text. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_body(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("bodies.parseBody")
+    })
+}
+
+/// The value at a path such as `data.items.0.id` in the JSON body, if there is one. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_extract_json_field(
+    request: Option<&whk_request>,
+    path: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.push(path.required("path")?);
+        call.run("bodies.extractJsonField")
+    })
+}
+
+/// Compares the method, path, query, headers and body of two captures.
+///
+/// JSON bodies are compared by value. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_diff_requests(
+    left: Option<&whk_request>,
+    right: Option<&whk_request>,
+    options: Option<&whk_diff_requests_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(left).to_value());
+        call.push(node(right).to_value());
+        call.options(options)?;
+        call.run("diff.diffRequests")
+    })
+}
+
+/// Compares a capture with the parts that `expected` names. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_assert_request(
+    request: Option<&whk_request>,
+    expected_json: Text,
+    options: Option<&whk_assert_request_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.push(expected_json.json("expected_json")?);
+        call.options(options)?;
+        call.run("testing.assertRequest")
+    })
+}
+
+/// A curl command for a POSIX shell that sends the capture's exact bytes to `endpoint_url`
+/// plus its path and query.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_to_curl(
+    request: Option<&whk_request>,
+    endpoint_url: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.push(endpoint_url.required("endpoint_url")?);
+        call.run("export.toCurl")
+    })
+}
+
+/// A HAR 1.2 archive of the HTTP captures among `requests`. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_to_har(
+    requests_json: Text,
+    endpoint_url: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(requests_json.json("requests_json")?);
+        call.push(endpoint_url.required("endpoint_url")?);
+        call.run("export.toHar")
+    })
+}
+
+/// Source text of a type that accepts every sample. Keys that some lack are optional.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_generate_payload_schema(
+    samples_json: Text,
+    options: Option<&whk_payload_schema_options>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(samples_json.json("samples_json")?);
+        call.options(options)?;
+        call.run("schema.generatePayloadSchema")
+    })
+}
+
+/// A schema for the JSON and form bodies among `requests`. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_generate_request_schema(
+    requests_json: Text,
+    options: Option<&whk_payload_schema_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(requests_json.json("requests_json")?);
+        call.options(options)?;
+        call.run("schema.generateRequestSchema")
+    })
+}
+
+/// The JSON or form body of an HTTP capture, if it has one. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_payload_sample(
+    request: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.run("schema.payloadSample")
+    })
+}
+
+/// Refuses a mock response that the service would refuse.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_validate_mock_response(response_json: Text) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.push(response_json.json("response_json")?);
+        call.run("rules.validateMockResponse")
+    })
+}
+
+/// Refuses rules that the service would refuse, naming the first problem and where it is.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_validate_response_rules(rules_json: Text) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.push(rules_json.json("rules_json")?);
+        call.run("rules.validateResponseRules")
+    })
+}
+
+/// Lists every problem in one condition.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_condition_issues(
+    condition_json: Text,
+    options: Option<&whk_condition_issues_options>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(condition_json.json("condition_json")?);
+        call.options(options)?;
+        call.run("rules.conditionIssues")
+    })
+}
+
+/// Lists every problem in some conditions, each starting with its place in the list.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_conditions_issues(
+    conditions_json: Text,
+    options: Option<&whk_condition_issues_options>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(conditions_json.json("conditions_json")?);
+        call.options(options)?;
+        call.run("rules.conditionsIssues")
+    })
+}
+
+/// Tells whether a condition holds. One that is not valid never does.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_evaluate_condition(
+    condition_json: Text,
+    subject_json: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(condition_json.json("condition_json")?);
+        call.push(subject_json.json("subject_json")?);
+        call.run("rules.evaluateCondition")
+    })
+}
+
+/// Tells whether the conditions of a rule or a filter hold.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_evaluate_conditions(
+    group_json: Text,
+    subject_json: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(group_json.json("group_json")?);
+        call.push(subject_json.json("subject_json")?);
+        call.run("rules.evaluateConditions")
+    })
+}
+
+/// Tells whether all of `text` fits a glob with `*`, `**` and `?`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_glob_match(
+    pattern: Text,
+    text: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(pattern.required("pattern")?);
+        call.push(text.required("text")?);
+        call.run("rules.globMatch")
+    })
+}
+
+/// A regular expression that means the same as a glob.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_glob_to_regex_source(
+    pattern: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(pattern.required("pattern")?);
+        call.run("rules.globToRegexSource")
+    })
+}
+
+/// Tells whether an RE2 expression matches anywhere in `text`, as the `regex` op does.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_regex_match(
+    pattern: Text,
+    text: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(pattern.required("pattern")?);
+        call.push(text.required("text")?);
+        call.run("rules.regexMatch")
+    })
+}
+
+/// Splits a path such as `data.items[0].id` into its keys.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_path(
+    path: Text,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(path.required("path")?);
+        call.run("rules.parsePath")
+    })
+}
+
+/// The value that `keys` lead to, or null. Digits index an array. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_walk_path(
+    value_json: Text,
+    keys_json: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(value_json.json("value_json")?);
+        call.push(keys_json.json("keys_json")?);
+        call.run("rules.walkPath")
+    })
+}
+
+/// The text by which conditions compare a value: a string as it is, or else compact JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_value_to_text(
+    value_json: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(value_json.json("value_json")?);
+        call.run("rules.valueToText")
+    })
+}
+
+/// A body as conditions and placeholders read it: JSON, or else form fields, or else null. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_structured_body(
+    body: Text,
+    content_type: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(body.required("body")?);
+        call.push(content_type.optional("content_type")?);
+        call.run("rules.parseStructuredBody")
+    })
+}
+
+/// Fills in a text. A placeholder whose first key is not in `values` stays as written.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_render_template(
+    source: Text,
+    values_json: Text,
+    options: Option<&whk_render_options>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(source.required("source")?);
+        call.push(values_json.json("values_json")?);
+        call.options(options)?;
+        call.run("placeholders.renderTemplate")
+    })
+}
+
+/// Fills in the strings of a JSON value, and refuses a result that is too large.
+///
+/// A string that is exactly one placeholder takes the value's own type. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_render_json_template(
+    template_name_json: Text,
+    values_json: Text,
+    options: Option<&whk_render_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(template_name_json.json("template_name_json")?);
+        call.push(values_json.json("values_json")?);
+        call.options(options)?;
+        call.run("placeholders.renderJsonTemplate")
+    })
+}
+
+/// Splits a template into texts and placeholders, which have `raw`, `path` and `filters`. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_template(
+    source: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(source.required("source")?);
+        call.run("placeholders.parseTemplate")
+    })
+}
+
+/// Reads one placeholder, with or without its braces; null when it is malformed. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_placeholder(
+    text: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(text.required("text")?);
+        call.run("placeholders.parsePlaceholder")
+    })
+}
+
+/// Tells whether a text holds a well-formed placeholder.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_has_placeholders(
+    source: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(source.required("source")?);
+        call.run("placeholders.hasPlaceholders")
+    })
+}
+
+/// The mode in which a mock response's body is rendered.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_response_template_mode(
+    body: Text,
+    headers_json: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(body.required("body")?);
+        call.push(headers_json.json("headers_json")?);
+        call.run("placeholders.responseTemplateMode")
+    })
+}
+
+/// Lists the placeholders, as written, whose first key is not in `roots`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_unknown_placeholders(
+    source: Text,
+    roots_json: Text,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(source.required("source")?);
+        call.push(roots_json.json("roots_json")?);
+        call.run("placeholders.unknownPlaceholders")
+    })
+}
+
+/// Lists the placeholders in a JSON template whose first key is not in `roots`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_unknown_json_placeholders(
+    template_name_json: Text,
+    roots_json: Text,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(template_name_json.json("template_name_json")?);
+        call.push(roots_json.json("roots_json")?);
+        call.run("placeholders.unknownJsonPlaceholders")
+    })
+}
+
+/// The values that a template can use for an HTTP capture. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_request_template_context(
+    request: Option<&whk_request>,
+    endpoint_json: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.push(endpoint_json.json("endpoint_json")?);
+        call.run("placeholders.requestTemplateContext")
+    })
+}
+
+/// The values that a template can use for a mail. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_email_template_context(
+    request: Option<&whk_request>,
+    endpoint_json: Text,
+    options: Option<&whk_email_json_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.push(endpoint_json.json("endpoint_json")?);
+        call.options(options)?;
+        call.run("placeholders.emailTemplateContext")
+    })
+}
+
+/// The address `slug@domain`, or `slug+tag@domain`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_format_email_address(
+    slug: Text,
+    tag: Text,
+    domain: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(slug.required("slug")?);
+        call.push(tag.optional("tag")?);
+        call.push(domain.optional("domain")?);
+        call.run("email.emailAddress")
+    })
+}
+
+/// Tells whether `tag` can follow `slug+` in an address.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_is_valid_email_tag(
+    tag: Text,
+    slug: Text,
+    out: Option<&mut MaybeUninit<bool>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(tag.required("tag")?);
+        call.push(slug.optional("slug")?);
+        call.run("email.isValidEmailTag")
+    })
+}
+
+/// The likeliest one-time code in a mail, if it has one.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_extract_code(
+    email: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.run("email.extractCode")
+    })
+}
+
+/// The URL of the likeliest link in a mail, if it has one.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_extract_link(
+    email: Option<&whk_request>,
+    options: Option<&whk_extract_link_options>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.options(options)?;
+        call.run("email.extractLink")
+    })
+}
+
+/// The one-time codes and the links in a mail, the likeliest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_extract_from_email(
+    email: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_email_extracts>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.run("email.extractFromEmail")
+    })
+}
+
+/// The text that HTML shows, with one line for each block.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_html_to_text(
+    html: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(html.required("html")?);
+        call.run("email.htmlToText")
+    })
+}
+
+/// Splits plain text into the sender's own words, the quote and the signature. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_parse_reply(
+    text: Text,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(text.required("text")?);
+        call.run("email.parseReply")
+    })
+}
+
+/// The new text of a reply, or nothing when no quote follows it.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_reply_text(
+    text: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(text.optional("text")?);
+        call.run("email.replyText")
+    })
+}
+
+/// Lists every problem in some named fields.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_email_field_issues(
+    fields_json: Text,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(fields_json.json("fields_json")?);
+        call.run("email.emailFieldIssues")
+    })
+}
+
+/// Reads named fields from a mail. One that is empty or not found is null.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_extract_email_fields(
+    email: Option<&whk_request>,
+    fields_json: Text,
+    out: Option<&mut MaybeUninit<Option<Box<whk_string_map>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.push(fields_json.json("fields_json")?);
+        call.run("email.extractEmailFields")
+    })
+}
+
+/// A mail's headers as pairs of name and value, in the order and spelling of the message. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_email_header_list(
+    email: Option<&whk_request>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.run("email.emailHeaderList")
+    })
+}
+
+/// Builds the `email.received` event that forwarding sends for a mail, unsigned. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_build_email_json(
+    email: Option<&whk_request>,
+    endpoint_json: Text,
+    options: Option<&whk_email_json_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(email).to_value());
+        call.push(endpoint_json.json("endpoint_json")?);
+        call.options(options)?;
+        call.run("email.buildEmailJson")
+    })
+}
+
+/// The members or form fields of a mail service's inbound webhook for a mail. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_inbound_email_payload(
+    format: Text,
+    email: Option<&whk_request>,
+    options: Option<&whk_inbound_email_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(format.required("format")?);
+        call.push(node(email).to_value());
+        call.options(options)?;
+        call.run("email.inboundEmailPayload")
+    })
+}
+
+/// Renders a mail as a mail service's inbound webhook would post it. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_render_inbound_email(
+    format: Text,
+    email: Option<&whk_request>,
+    options: Option<&whk_inbound_email_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(format.required("format")?);
+        call.push(node(email).to_value());
+        call.options(options)?;
+        call.run("email.renderInboundEmail")
+    })
+}
+
 /// The milliseconds in a duration such as `500ms`, `30s`, `5m`, `2h` or `7d`.
 ///
 /// A bare number is milliseconds.

@@ -799,6 +799,186 @@ impl Options for whk_slot_write_options {
     }
 }
 
+/// Settings of a comparison.
+#[repr(C)]
+pub struct whk_diff_requests_options {
+    /// A JSON object of options, which may also have `ignoreHeaders`.
+    more_json: Text,
+}
+
+impl Options for whk_diff_requests_options {
+    const KEYS: &[&str] = &["ignoreHeaders"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Settings of an assertion.
+#[repr(C)]
+pub struct whk_assert_request_options {
+    /// Whether a difference is the error `assertion_failed`. Default: false.
+    throw_on_failure: whk_switch,
+    /// A JSON object of options, which may also have `ignoreHeaders`.
+    more_json: Text,
+}
+
+impl Options for whk_assert_request_options {
+    const KEYS: &[&str] = &["ignoreHeaders", "throwOnFailure"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("throwOnFailure", &self.throw_on_failure)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Which captures to export, and how.
+#[repr(C)]
+pub struct whk_export_requests_options {
+    /// `curl` or `har`.
+    format: Text,
+    /// The most captures. Default: all.
+    limit: i64,
+    /// Only captures after this moment.
+    since_ms: i64,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_export_requests_options {
+    const KEYS: &[&str] = &["format", "limit", "since"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("format", &self.format)?;
+        fields.number("limit", &self.limit)?;
+        fields.number("since", &self.since_ms)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Settings of a schema.
+#[repr(C)]
+pub struct whk_payload_schema_options {
+    /// The language. Default: `typescript`.
+    format: Text,
+    /// The name of the root type, which is put in PascalCase. Default: `WebhookPayload`.
+    name: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_payload_schema_options {
+    const KEYS: &[&str] = &["format", "name"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("format", &self.format)?;
+        fields.text("name", &self.name)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Where conditions are to be used.
+#[repr(C)]
+pub struct whk_condition_issues_options {
+    /// In a `response` rule (the default), or in a destination's `filter`.
+    use_name: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_condition_issues_options {
+    const KEYS: &[&str] = &["use"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("use", &self.use_name)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Settings for one rendering.
+#[repr(C)]
+pub struct whk_render_options {
+    /// How values are escaped; `text` when absent. JSON templates need no escaping.
+    mode: Text,
+    /// The value of `{{uuid}}`; a random one when absent.
+    uuid: Text,
+    /// The moment of `{{now}}`; this machine's clock when absent.
+    now_ms: i64,
+    /// The largest result; 1 MiB when absent.
+    max_bytes: i64,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_render_options {
+    const KEYS: &[&str] = &["mode", "uuid", "now", "maxBytes"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("mode", &self.mode)?;
+        fields.text("uuid", &self.uuid)?;
+        fields.number("now", &self.now_ms)?;
+        fields.number("maxBytes", &self.max_bytes)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What an `email.received` event includes.
+#[repr(C)]
+pub struct whk_email_json_options {
+    /// Whether it has `codes` and `links`. Default: true.
+    include_extracts: whk_switch,
+    /// A JSON object of options, which may also have `fields`.
+    more_json: Text,
+}
+
+impl Options for whk_email_json_options {
+    const KEYS: &[&str] = &["includeExtracts", "fields"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("includeExtracts", &self.include_extracts)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Which links count.
+#[repr(C)]
+pub struct whk_extract_link_options {
+    /// Only a link that confirms, resets, signs in or the like.
+    action_only: whk_switch,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_extract_link_options {
+    const KEYS: &[&str] = &["actionOnly"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("actionOnly", &self.action_only)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// How a Mailgun payload is signed.
+#[repr(C)]
+pub struct whk_inbound_email_options {
+    /// The key to sign with. Without one, `signature` is empty.
+    mailgun_signing_key: Text,
+    /// The moment of signing. Default: this machine's clock.
+    now_ms: i64,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_inbound_email_options {
+    const KEYS: &[&str] = &["mailgunSigningKey", "now"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("mailgunSigningKey", &self.mailgun_signing_key)?;
+        fields.number("now", &self.now_ms)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
 /// The settings of a `LocalServer`(crate::LocalServer). All are optional.
 #[repr(C)]
 pub struct whk_local_server_options {

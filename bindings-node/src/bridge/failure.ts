@@ -8,6 +8,7 @@ import {
   RateLimitError,
   type RateLimitMeta,
   SandboxError,
+  TemplateTooLargeError,
   TimeoutError,
   UnauthorizedError,
   WebhookVerificationError,
@@ -66,6 +67,7 @@ function construct(record: ErrorRecord, message: string): Error {
     case "network":
       return new NetworkError(message);
     default:
+      if (code === "template_too_large") return new TemplateTooLargeError(message);
       return code === "count_out_of_range" ? new RangeError(message) : new Error(message);
   }
 }

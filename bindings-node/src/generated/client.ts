@@ -3,6 +3,7 @@
 import type {
   ClaimPollResult,
   FetchableRequest,
+  RequestsExport,
   SDKDescription,
   SearchResult,
 } from "../aliases.js";
@@ -24,6 +25,7 @@ import {
   writeAgentOptions,
   writeClientOptions,
   writeCreateEndpointOptions,
+  writeExportRequestsOptions,
   writeListRequestsOptions,
   writeMockResponse,
   writePreviewResponseOptions,
@@ -47,6 +49,7 @@ import type {
   ClientOptions,
   CreateEndpointOptions,
   Endpoint,
+  ExportRequestsOptions,
   FlowCapture,
   FlowResult,
   IdentityAssertionResult,
@@ -359,6 +362,19 @@ export class WebhooksCC extends Resource {
           signalOf(options),
         ),
         readResponse,
+      );
+    },
+
+    /**
+     * Exports an endpoint's HTTP captures, newest first and without credential headers: a
+     * list of curl commands, or a HAR 1.2 archive.
+     */
+    export: async (slug: string, options: ExportRequestsOptions): Promise<RequestsExport> => {
+      return call(
+        "WebhooksCC.requests.export",
+        [this],
+        [slug, convert(options, writeExportRequestsOptions)],
+        signalOf(options),
       );
     },
   };

@@ -17,6 +17,7 @@ import { readError } from "../values/error.js";
 import { splitMatch, writeMatcher } from "../values/matcher.js";
 import { readResponse } from "../values/response.js";
 import { adjustSubscribeOptions } from "../values/subscribe-options.js";
+import { writeTextCriterion } from "../values/text-criterion.js";
 
 export function readAnonymousRegistration(value: never): unknown {
   return withFields(value, { assertionExpires: readDate, claimTokenExpires: readDate });
@@ -181,6 +182,38 @@ export function writeCaptureOptions(value: never): unknown {
 
 export function writeAgentOptions(value: never): unknown {
   return adjustAgentOptions(value);
+}
+
+export function writeEmailCriteria(value: never): unknown {
+  return withFields(value, {
+    subject: writeTextCriterion,
+    from: writeTextCriterion,
+    to: writeTextCriterion,
+  });
+}
+
+export function writeExpectedRequest(value: never): unknown {
+  return withFields(value, { query: writeMap, headers: writeMap });
+}
+
+export function writeExportRequestsOptions(value: never): unknown {
+  return withFields(value, { since: writeMoment });
+}
+
+export function writeConditionSubject(value: never): unknown {
+  return withFields(value, { headers: writeMap, query: writeMap, email: writeSubjectEmail });
+}
+
+export function writeSubjectEmail(value: never): unknown {
+  return withFields(value, { fields: writeMap, auth: writeMap });
+}
+
+export function writeRenderOptions(value: never): unknown {
+  return withFields(value, { now: writeMoment });
+}
+
+export function writeInboundEmailOptions(value: never): unknown {
+  return withFields(value, { now: writeMoment });
 }
 
 export function writeLocalServerOptions(value: never): unknown {

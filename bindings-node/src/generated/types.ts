@@ -9,6 +9,7 @@ import type { Error } from "../values/error.js";
 import type { Predicate } from "../values/matcher.js";
 import type { Response } from "../values/response.js";
 import type { SubscribeOptionsExtras } from "../values/subscribe-options.js";
+import type { TextCriterion } from "../values/text-criterion.js";
 
 /** How much of the account's quota is spent. */
 export interface UsageInfo {
@@ -745,6 +746,126 @@ export interface AgentSlot {
   access_token_expires?: string;
 }
 
+/** The result of a comparison. */
+export interface DiffResult {
+  /** Whether nothing differs. */
+  matches: boolean;
+  /** The parts that differ. */
+  differences: RequestDifferences;
+}
+
+/** The parts of two captures that differ. The others are absent. */
+export interface RequestDifferences {
+  /** The methods. */
+  method?: TextChange;
+  /** The paths. */
+  path?: TextChange;
+  /** The query parameters. */
+  query?: MapDiff;
+  /** The headers, with names in lower case. */
+  headers?: MapDiff;
+  /** The bodies. */
+  body?: BodyDiff;
+}
+
+/** Two texts that differ. */
+export interface TextChange {
+  /** The first capture's. */
+  left: string;
+  /** The second capture's. */
+  right: string;
+}
+
+/** How headers or query parameters differ, sorted by name. */
+export interface MapDiff {
+  /** The names that only the second capture has. */
+  added: string[];
+  /** The names that only the first has. */
+  removed: string[];
+  /** The names that both have, with different values. */
+  changed: Record<string, TextChange>;
+}
+
+/** How two bodies differ. */
+export interface BodyDiff {
+  /** How they were compared. */
+  type: BodyDiffType;
+  /** For JSON, the values that differ by path; `$` is the whole body. */
+  changed?: Record<string, ValueChange>;
+  /** The differences in words, one a line. */
+  diff: string;
+}
+
+/** How two bodies were compared. */
+export type BodyDiffType = "json" | "text";
+
+/** Two JSON values that differ. A side that lacks the value is absent. */
+export interface ValueChange {
+  /** The first capture's. */
+  left?: unknown;
+  /** The second capture's. */
+  right?: unknown;
+}
+
+/** The outcome of an assertion. */
+export interface AssertRequestResult {
+  /** Whether the capture is as expected. */
+  pass: boolean;
+  /** What differs, with the capture on the left. */
+  diff: DiffResult;
+}
+
+/** The language of a schema. */
+export type PayloadSchemaFormat = "typescript" | "zod" | "pydantic" | "json-schema";
+
+/** A schema inferred from captures. */
+export interface RequestSchema {
+  /** The source text. */
+  code: string;
+  /** Its language. */
+  format: PayloadSchemaFormat;
+  /** The name of its root type. */
+  name: string;
+  /** How many captures it describes. */
+  samples: number;
+  /** How many had no JSON or form body. */
+  skipped: number;
+}
+
+/** How values are escaped. */
+export type TemplateMode = "text" | "json" | "html";
+
+/** The parts of a mail that hold codes and links. */
+export interface EmailContent {
+  /** The subject line. */
+  subject: string | null;
+  /** The plain text. */
+  text: string | null;
+  /** The HTML part. */
+  html: string | null;
+}
+
+/** A mail service whose inbound webhook can be imitated. */
+export type InboundEmailFormat = "postmark" | "sendgrid" | "mailgun" | "cloudmailin";
+
+/** The three parts of a plain-text mail. */
+export interface ParsedReply {
+  /** What the sender wrote, without the quote and the signature. */
+  text: string;
+  /** The quote, from the line that introduces it. */
+  quoted: string | null;
+  /** The signature. */
+  signature: string | null;
+}
+
+/** The body of an inbound webhook. */
+export interface InboundEmail {
+  /** The `Content-Type` to send it with. */
+  contentType: string;
+  /** The text to post. */
+  body: string;
+}
+
 /** An agent that a person has approved. */
 export interface ConnectedAgent {
   /** The id of its registration. */
@@ -1190,6 +1311,172 @@ export interface WaitForClaimOptions extends CallOptions {
 export interface SlotWriteOptions {
   /** Write only while the slot still holds this registration. */
   ifRegistration?: string;
+}
+
+/** Which mail is wanted. Every criterion that is given must hold. */
+export interface EmailCriteria {
+  /** Exactly this tag. Null asks for untagged mail. */
+  tag?: string | null;
+  /** Part of the subject, in the same case, or a pattern to search it with. */
+  subject?: TextCriterion;
+  /** A whole From address in any case, or a pattern to search `Name <address>` with. */
+  from?: TextCriterion;
+  /** The same over To, Cc and the address that the mail was delivered to. */
+  to?: TextCriterion;
+}
+
+/** Settings of a comparison. */
+export interface DiffRequestsOptions {
+  /** Headers to leave out, named in any case. */
+  ignoreHeaders?: readonly string[];
+}
+
+/** The parts of a capture that a test cares about. */
+export interface ExpectedRequest {
+  /** The method, in any case. */
+  method?: string;
+  /** The exact path. */
+  path?: string;
+  /** Some of the query parameters. */
+  query?: Record<string, string>;
+  /** Some of the headers, named in any case. */
+  headers?: Record<string, string>;
+  /** The exact body. */
+  body?: string;
+  /** The JSON body, whose objects may have more keys. Arrays must have the same length. */
+  bodyJson?: unknown;
+}
+
+/** Settings of an assertion. */
+export interface AssertRequestOptions {
+  /** Headers to leave out, named in any case. */
+  ignoreHeaders?: readonly string[];
+  /** Whether a difference is the error `assertion_failed`. Default: false. */
+  throwOnFailure?: boolean;
+}
+
+/** Which captures to export, and how. */
+export interface ExportRequestsOptions extends CallOptions {
+  /** `curl` or `har`. */
+  format: ExportFormat;
+  /** The most captures. Default: all. */
+  limit?: number;
+  /** Only captures after this moment. */
+  since?: number | Date;
+}
+
+/** The form of an export. */
+export type ExportFormat = "curl" | "har";
+
+/** Settings of a schema. */
+export interface PayloadSchemaOptions {
+  /** The language. Default: `typescript`. */
+  format?: PayloadSchemaFormat;
+  /** The name of the root type, which is put in PascalCase. Default: `WebhookPayload`. */
+  name?: string;
+}
+
+/** Where conditions are to be used. */
+export interface ConditionIssuesOptions {
+  /** In a `response` rule (the default), or in a destination's `filter`. */
+  use?: ConditionUse;
+}
+
+/** Where a condition is used. Some fields work only in filters. */
+export type ConditionUse = "response" | "filter";
+
+/** A made-up capture on which to try conditions. */
+export interface ConditionSubject {
+  /** The method. */
+  method?: string;
+  /** The path after the slug. */
+  path?: string;
+  /** The headers. */
+  headers?: Record<string, string>;
+  /** The decoded query. */
+  query?: Record<string, string>;
+  /** The body as text. */
+  body?: string;
+  /** How it arrived; `http` when absent. */
+  kind?: RequestKind;
+  /** The content type; the header when absent. */
+  contentType?: string;
+  /** The size in bytes; the body's when absent. */
+  size?: number;
+  /** The mail, if it is one. */
+  email?: SubjectEmail;
+  /** `verified`, `failed` or `missing`. */
+  signature?: string;
+}
+
+/** The parts of a mail that conditions can read. */
+export interface SubjectEmail {
+  /** The subject line. */
+  subject?: string;
+  /** The sender's bare address. */
+  from?: string;
+  /** The To and Cc addresses. */
+  to?: readonly string[];
+  /** The plain text. */
+  text?: string;
+  /** The tag of the recipient. */
+  tag?: string;
+  /** The values of the named fields. */
+  fields?: Record<string, string | null>;
+  /** The spam score. */
+  spamScore?: number;
+  /** The verdicts under `spf`, `dkim` and `dmarc`. */
+  auth?: Record<string, string | null>;
+}
+
+/** Conditions and how they combine, as in a rule or a filter. */
+export interface ConditionGroup {
+  /** Whether all conditions must hold (the default) or any. */
+  logic?: Logic;
+  /** The conditions. With none, everything passes. */
+  conditions: readonly Condition[];
+}
+
+/** Settings for one rendering. */
+export interface RenderOptions {
+  /** How values are escaped; `text` when absent. JSON templates need no escaping. */
+  mode?: TemplateMode;
+  /** The value of `{{uuid}}`; a random one when absent. */
+  uuid?: string;
+  /** The moment of `{{now}}`; this machine's clock when absent. */
+  now?: number | Date;
+  /** The largest result; 1 MiB when absent. */
+  maxBytes?: number;
+}
+
+/** An endpoint as templates and forwarded events name it. */
+export interface EndpointLabel {
+  /** Its slug. */
+  slug: string;
+  /** Its name. */
+  name?: string;
+}
+
+/** What an `email.received` event includes. */
+export interface EmailJsonOptions {
+  /** Whether it has `codes` and `links`. Default: true. */
+  includeExtracts?: boolean;
+  /** The named fields to read. Default: the values that the capture already has. */
+  fields?: readonly EmailField[];
+}
+
+/** Which links count. */
+export interface ExtractLinkOptions {
+  /** Only a link that confirms, resets, signs in or the like. */
+  actionOnly?: boolean;
+}
+
+/** How a Mailgun payload is signed. */
+export interface InboundEmailOptions {
+  /** The key to sign with. Without one, `signature` is empty. */
+  mailgunSigningKey?: string;
+  /** The moment of signing. Default: this machine's clock. */
+  now?: number | Date;
 }
 
 /** The settings of a `LocalServer`(crate::LocalServer). All are optional. */

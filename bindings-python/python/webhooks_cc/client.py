@@ -20,6 +20,7 @@ from webhooks_cc.models import (
     ClientHooks,
     EmailField,
     Endpoint,
+    ExportFormat,
     FlowCapture,
     FlowResult,
     Request,
@@ -1043,6 +1044,25 @@ class Requests(Namespace):
             given(options),
             into=from_response,
         )
+
+    def export(
+        self,
+        slug: str,
+        *,
+        format: ExportFormat,
+        limit: int | None = None,
+        since: float | datetime | None = None,
+    ) -> Any:
+        """Exports an endpoint's HTTP captures, newest first and without credential headers: a
+        list of curl commands, or a HAR 1.2 archive.
+
+        Args:
+            format: `curl` or `har`.
+            limit: The most captures. Default: all.
+            since: Only captures after this moment.
+        """
+        options = {"format": format, "limit": limit, "since": since}
+        return call("WebhooksCC.requests.export", self, slug, given(options))
 
 
 class Teams(Namespace):

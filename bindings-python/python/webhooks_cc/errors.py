@@ -157,6 +157,10 @@ class _CertificateError(NetworkError, RuntimeError):
     """PayPal's certificate could not be fetched."""
 
 
+class _RequestAssertionError(_Error, AssertionError):
+    """A capture is not what `assert_request` expected."""
+
+
 class PowError(_Error, ValueError):
     """A proof-of-work challenge is unacceptable."""
 
@@ -184,6 +188,7 @@ _CLASS_OF_KIND: dict[str, type[_Error]] = {
 }
 
 _CLASS_OF_CODE: dict[str, type[_Error]] = {
+    "assertion_failed": _RequestAssertionError,
     "certificate_unavailable": _CertificateError,
     "no_claim": _NoClaimError,
     "parsed_body": _ParsedBodyError,

@@ -46,8 +46,20 @@ if TYPE_CHECKING:
     """Where a claim stands."""
     SlotName: TypeAlias = Literal["claimed", "sandbox"]
     """The two places that a server has in the file."""
+    BodyDiffType: TypeAlias = Literal["json", "text"]
+    """How two bodies were compared."""
+    PayloadSchemaFormat: TypeAlias = Literal["typescript", "zod", "pydantic", "json-schema"]
+    """The language of a schema."""
+    TemplateMode: TypeAlias = Literal["text", "json", "html"]
+    """How values are escaped."""
+    InboundEmailFormat: TypeAlias = Literal["postmark", "sendgrid", "mailgun", "cloudmailin"]
+    """A mail service whose inbound webhook can be imitated."""
     SortOrder: TypeAlias = Literal["asc", "desc"]
     """An order of arrival."""
+    ExportFormat: TypeAlias = Literal["curl", "har"]
+    """The form of an export."""
+    ConditionUse: TypeAlias = Literal["response", "filter"]
+    """Where a condition is used. Some fields work only in filters."""
     DropPoint: TypeAlias = Literal["before_handling", "after_handling"]
     """When a fault closes the connection."""
     StreamProxy: TypeAlias = Literal["transparent", "buffering", "refusing"]
@@ -60,7 +72,13 @@ else:
     DetectedVia = str
     ClaimStatus = str
     SlotName = str
+    BodyDiffType = str
+    PayloadSchemaFormat = str
+    TemplateMode = str
+    InboundEmailFormat = str
     SortOrder = str
+    ExportFormat = str
+    ConditionUse = str
     DropPoint = str
     StreamProxy = str
 
@@ -69,7 +87,10 @@ __all__ = [
     "AgentAuthDiscovery",
     "AgentSlot",
     "AnonymousRegistration",
+    "AssertRequestResult",
     "AssertedRegistration",
+    "BodyDiff",
+    "BodyDiffType",
     "BuiltRequest",
     "Calls",
     "Challenge",
@@ -78,32 +99,47 @@ __all__ = [
     "ClaimStatus",
     "Claimed",
     "ClientHooks",
+    "ConditionGroup",
+    "ConditionSubject",
+    "ConditionUse",
     "ConnectedAgent",
     "DetectedVia",
     "DetectedWebhook",
+    "DiffResult",
     "DropPoint",
     "EmailAddress",
     "EmailAttachment",
     "EmailCapture",
+    "EmailContent",
     "EmailExtracts",
     "EmailField",
     "Endpoint",
+    "EndpointLabel",
     "ErrorHookInfo",
+    "ExpectedRequest",
+    "ExportFormat",
     "ExtractedLink",
     "FailureReason",
     "FlowCapture",
     "FlowResult",
     "IdentityAssertionResult",
+    "InboundEmail",
+    "InboundEmailFormat",
     "Logic",
+    "MapDiff",
     "NearMiss",
+    "ParsedReply",
+    "PayloadSchemaFormat",
     "PreviewRequest",
     "PreviewRule",
     "PreviewedResponse",
     "RelayedRequestInfo",
     "Request",
+    "RequestDifferences",
     "RequestHookInfo",
     "RequestKind",
     "RequestPage",
+    "RequestSchema",
     "ResolvedSlot",
     "Response",
     "ResponseHookInfo",
@@ -119,15 +155,19 @@ __all__ = [
     "SlotName",
     "SortOrder",
     "StreamProxy",
+    "SubjectEmail",
     "Team",
     "TeamInvite",
     "TeamMember",
     "TeamMembers",
     "TeamShare",
+    "TemplateMode",
     "TemplateProviderInfo",
+    "TextChange",
     "TokenRequest",
     "TrustedProvider",
     "UsageInfo",
+    "ValueChange",
 ]
 
 
@@ -875,6 +915,147 @@ class ResolvedSlot(Model):
     """What it holds."""
 
 
+class TextChange(Model):
+    """Two texts that differ."""
+
+    __slots__ = ()
+
+    left: str = member("left", str)
+    """The first capture's."""
+    right: str = member("right", str)
+    """The second capture's."""
+
+
+class MapDiff(Model):
+    """How headers or query parameters differ, sorted by name."""
+
+    __slots__ = ()
+
+    added: list[str] = member("added", list)
+    """The names that only the second capture has."""
+    removed: list[str] = member("removed", list)
+    """The names that only the first has."""
+    changed: dict[str, TextChange] = member("changed", {str: TextChange})
+    """The names that both have, with different values."""
+
+
+class ValueChange(Model):
+    """Two JSON values that differ. A side that lacks the value is absent."""
+
+    __slots__ = ()
+
+    left: Any = optional("left")
+    """The first capture's."""
+    right: Any = optional("right")
+    """The second capture's."""
+
+
+class BodyDiff(Model):
+    """How two bodies differ."""
+
+    __slots__ = ()
+
+    type: BodyDiffType = member("type", str)
+    """How they were compared."""
+    changed: dict[str, ValueChange] | None = optional("changed", {str: ValueChange})
+    """For JSON, the values that differ by path; `$` is the whole body."""
+    diff: str = member("diff", str)
+    """The differences in words, one a line."""
+
+
+class RequestDifferences(Model):
+    """The parts of two captures that differ. The others are absent."""
+
+    __slots__ = ()
+
+    method: TextChange | None = optional("method", TextChange)
+    """The methods."""
+    path: TextChange | None = optional("path", TextChange)
+    """The paths."""
+    query: MapDiff | None = optional("query", MapDiff)
+    """The query parameters."""
+    headers: MapDiff | None = optional("headers", MapDiff)
+    """The headers, with names in lower case."""
+    body: BodyDiff | None = optional("body", BodyDiff)
+    """The bodies."""
+
+
+class DiffResult(Model):
+    """The result of a comparison."""
+
+    __slots__ = ()
+
+    matches: bool = member("matches", bool)
+    """Whether nothing differs."""
+    differences: RequestDifferences = member("differences", RequestDifferences)
+    """The parts that differ."""
+
+
+class AssertRequestResult(Model):
+    """The outcome of an assertion."""
+
+    __slots__ = ()
+
+    pass_: bool = member("pass", bool)
+    """Whether the capture is as expected."""
+    diff: DiffResult = member("diff", DiffResult)
+    """What differs, with the capture on the left."""
+
+
+class RequestSchema(Model):
+    """A schema inferred from captures."""
+
+    __slots__ = ()
+
+    code: str = member("code", str)
+    """The source text."""
+    format: PayloadSchemaFormat = member("format", str)
+    """Its language."""
+    name: str = member("name", str)
+    """The name of its root type."""
+    samples: int = member("samples", int)
+    """How many captures it describes."""
+    skipped: int = member("skipped", int)
+    """How many had no JSON or form body."""
+
+
+class EmailContent(Model):
+    """The parts of a mail that hold codes and links."""
+
+    __slots__ = ()
+
+    subject: str | None = optional("subject", str)
+    """The subject line."""
+    text: str | None = optional("text", str)
+    """The plain text."""
+    html: str | None = optional("html", str)
+    """The HTML part."""
+
+
+class ParsedReply(Model):
+    """The three parts of a plain-text mail."""
+
+    __slots__ = ()
+
+    text: str = member("text", str)
+    """What the sender wrote, without the quote and the signature."""
+    quoted: str | None = optional("quoted", str)
+    """The quote, from the line that introduces it."""
+    signature: str | None = optional("signature", str)
+    """The signature."""
+
+
+class InboundEmail(Model):
+    """The body of an inbound webhook."""
+
+    __slots__ = ()
+
+    content_type: str = member("contentType", str)
+    """The `Content-Type` to send it with."""
+    body: str = member("body", str)
+    """The text to post."""
+
+
 class ConnectedAgent(Model):
     """An agent that a person has approved."""
 
@@ -1031,6 +1212,97 @@ class FlowCapture(Model):
     """The flow's endpoint."""
     request: Request | Mapping[str, Any] = member("request", Request)
     """The capture."""
+
+
+class ExpectedRequest(Model):
+    """The parts of a capture that a test cares about."""
+
+    __slots__ = ()
+
+    method: str | None = optional("method", str)
+    """The method, in any case."""
+    path: str | None = optional("path", str)
+    """The exact path."""
+    query: Mapping[str, str] = member("query", dict)
+    """Some of the query parameters."""
+    headers: Mapping[str, str] = member("headers", dict)
+    """Some of the headers, named in any case."""
+    body: str | None = optional("body", str)
+    """The exact body."""
+    body_json: Any = optional("bodyJson")
+    """The JSON body, whose objects may have more keys. Arrays must have the same length."""
+
+
+class SubjectEmail(Model):
+    """The parts of a mail that conditions can read."""
+
+    __slots__ = ()
+
+    subject: str | None = optional("subject", str)
+    """The subject line."""
+    from_: str | None = optional("from", str)
+    """The sender's bare address."""
+    to: Sequence[str] = member("to", list)
+    """The To and Cc addresses."""
+    text: str | None = optional("text", str)
+    """The plain text."""
+    tag: str | None = optional("tag", str)
+    """The tag of the recipient."""
+    fields: Mapping[str, str | None] = member("fields", dict)
+    """The values of the named fields."""
+    spam_score: float | None = optional("spamScore", float)
+    """The spam score."""
+    auth: Mapping[str, str | None] = member("auth", dict)
+    """The verdicts under `spf`, `dkim` and `dmarc`."""
+
+
+class ConditionSubject(Model):
+    """A made-up capture on which to try conditions."""
+
+    __slots__ = ()
+
+    method: str = member("method", str)
+    """The method."""
+    path: str = member("path", str)
+    """The path after the slug."""
+    headers: Mapping[str, str] = member("headers", dict)
+    """The headers."""
+    query: Mapping[str, str] = member("query", dict)
+    """The decoded query."""
+    body: str | None = optional("body", str)
+    """The body as text."""
+    kind: RequestKind | None = optional("kind", str)
+    """How it arrived; `http` when absent."""
+    content_type: str | None = optional("contentType", str)
+    """The content type; the header when absent."""
+    size: int | None = optional("size", int)
+    """The size in bytes; the body's when absent."""
+    email: SubjectEmail | Mapping[str, Any] | None = optional("email", SubjectEmail)
+    """The mail, if it is one."""
+    signature: str | None = optional("signature", str)
+    """`verified`, `failed` or `missing`."""
+
+
+class ConditionGroup(Model):
+    """Conditions and how they combine, as in a rule or a filter."""
+
+    __slots__ = ()
+
+    logic: Logic | None = optional("logic", str)
+    """Whether all conditions must hold (the default) or any."""
+    conditions: Sequence[Mapping[str, Any]] = member("conditions", list)
+    """The conditions. With none, everything passes."""
+
+
+class EndpointLabel(Model):
+    """An endpoint as templates and forwarded events name it."""
+
+    __slots__ = ()
+
+    slug: str = member("slug", str)
+    """Its slug."""
+    name: str | None = optional("name", str)
+    """Its name."""
 
 
 class TrustedProvider(Model):

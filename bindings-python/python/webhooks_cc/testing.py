@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from webhooks_cc._bridge import call
+from webhooks_cc._bridge import call, run
 from webhooks_cc._handwritten.testing import temporary_endpoint
 from webhooks_cc._matching import to_builtin, to_predicate
 from webhooks_cc._values import (
@@ -11,7 +11,9 @@ from webhooks_cc._values import (
     observer,
 )
 from webhooks_cc.models import (
+    AssertRequestResult,
     Endpoint,
+    ExpectedRequest,
     Request,
 )
 
@@ -25,7 +27,7 @@ if TYPE_CHECKING:
         WebhooksCC,
     )
 
-__all__ = ["capture_during", "temporary_endpoint"]
+__all__ = ["assert_request", "capture_during", "temporary_endpoint"]
 
 
 def capture_during(
@@ -74,3 +76,21 @@ def capture_during(
     return call(
         "testing.captureDuring", client, observer(action, Endpoint), given(options), into=[Request]
     )
+
+
+def assert_request(
+    request: Request | Mapping[str, Any],
+    expected: ExpectedRequest | Mapping[str, Any],
+    *,
+    ignore_headers: Sequence[str] | None = None,
+    throw_on_failure: bool = False,
+) -> AssertRequestResult:
+    """Compares a capture with the parts that `expected` names.
+
+    Args:
+        ignore_headers: Headers to leave out, named in any case.
+        throw_on_failure: Whether a difference is the error `assertion_failed`. Default:
+            false.
+    """
+    options = {"ignoreHeaders": ignore_headers, "throwOnFailure": throw_on_failure}
+    return run("testing.assertRequest", request, expected, given(options), into=AssertRequestResult)

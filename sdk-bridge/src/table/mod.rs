@@ -6,13 +6,18 @@ mod connection;
 mod credentials;
 mod diagnostics;
 mod durations;
+mod email;
 mod endpoints;
 mod events;
 mod flow;
 mod identity;
+mod inspect;
 mod local;
+mod matchers;
+mod placeholders;
 mod providers;
 mod requests;
+mod rules;
 mod sandbox;
 mod send;
 mod teams;
@@ -36,6 +41,11 @@ pub(crate) const AREAS: &[Area] = &[
     testing::AREA,
     agent::AREA,
     credentials::AREA,
+    matchers::AREA,
+    inspect::AREA,
+    rules::AREA,
+    placeholders::AREA,
+    email::AREA,
     durations::AREA,
     local::AREA,
     identity::AREA,

@@ -41,7 +41,16 @@ pub enum TextCriterion {
     Pattern(TextPattern),
 }
 
-crate::wire::scalar_schema!(TextCriterion, "string", "text-or-pattern");
+#[cfg(feature = "schema")]
+impl schemars::JsonSchema for TextCriterion {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "TextCriterion".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "description": "A text or a pattern.", "x-native": true })
+    }
+}
 
 /// A regular expression, without look-around or back-references. In JSON it is
 /// `{"regex": "...", "ignore_case": false}`.

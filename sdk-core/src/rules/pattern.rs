@@ -73,6 +73,8 @@ fn respell(pattern: &str, ascii: bool) -> String {
         }
         match token {
             r"\<" | r"\>" => out.push_str(&token[1..]),
+            // Python's spelling of the end of the text.
+            r"\Z" if !ascii => out.push_str(r"\z"),
             _ if ascii && character == '\\' => out.push_str(ascii_class(token)),
             _ => out.push_str(token),
         }

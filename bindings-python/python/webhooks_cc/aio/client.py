@@ -22,6 +22,7 @@ from webhooks_cc.models import (
     ClientHooks,
     EmailField,
     Endpoint,
+    ExportFormat,
     FlowCapture,
     FlowResult,
     Request,
@@ -1028,6 +1029,25 @@ class AsyncRequests(Namespace):
             given(options),
             into=from_response,
         )
+
+    async def export(
+        self,
+        slug: str,
+        *,
+        format: ExportFormat,
+        limit: int | None = None,
+        since: float | datetime | None = None,
+    ) -> Any:
+        """Exports an endpoint's HTTP captures, newest first and without credential headers: a
+        list of curl commands, or a HAR 1.2 archive.
+
+        Args:
+            format: `curl` or `har`.
+            limit: The most captures. Default: all.
+            since: Only captures after this moment.
+        """
+        options = {"format": format, "limit": limit, "since": since}
+        return await call("WebhooksCC.requests.export", self, slug, given(options))
 
 
 class AsyncTeams(Namespace):

@@ -23,6 +23,13 @@ struct Native {
 
 const NATIVE: &[Native] = &[
     Native {
+        name: "TextCriterion",
+        accepts: "str | Pattern[str]",
+        gives: "str",
+        send: Some("to_criterion"),
+        kind: "str",
+    },
+    Native {
         name: "Body",
         accepts: "Any",
         gives: "str | bytes",

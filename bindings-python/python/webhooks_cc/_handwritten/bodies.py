@@ -1,0 +1,1 @@
+"""Reading the body of a capture."""

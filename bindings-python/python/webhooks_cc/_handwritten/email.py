@@ -1,0 +1,1 @@
+"""Addresses, and what can be read from a captured mail."""

@@ -1,0 +1,1 @@
+"""Captures as curl commands and HAR archives."""

@@ -1,0 +1,1 @@
+"""Trying out the templates of mock responses and destinations."""

@@ -1,0 +1,1 @@
+"""Checking and trying out response rules and filters."""

@@ -1,0 +1,1 @@
+"""Types for payloads, inferred from samples."""

@@ -9,6 +9,7 @@ use std::{
 };
 
 use pyo3::{IntoPyObjectExt, prelude::*};
+use webhooks_cc::Host;
 use webhooks_cc_bridge::{self as bridge, AnyHandle, Event, Input, Output, operation};
 
 use crate::{mailbox::Mailbox, model::Json, raise};
@@ -36,6 +37,8 @@ impl Handle {
 }
 
 fn input(handles: &[Bound<'_, Handle>], json: &[u8]) -> Input {
+    // Not at import, because `whk` is in this module too and names itself.
+    Host::Python.install();
     Input { handles: handles.iter().map(|one| one.get().0.clone()).collect(), json: json.into() }
 }
 

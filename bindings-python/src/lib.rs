@@ -35,10 +35,10 @@ mod _native {
         verify::{Keys, check, forwarded, paypal_message, verify},
     };
 
-    #[pymodule_init]
-    fn init(_module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        webhooks_cc::Host::Python.install();
-        Ok(())
+    /// Runs the `whk` command and returns its exit status.
+    #[pyo3::pyfunction]
+    fn whk(py: pyo3::Python, arguments: Vec<std::ffi::OsString>) -> u8 {
+        py.detach(|| ::whk::run(arguments))
     }
 
     #[pymodule_export]

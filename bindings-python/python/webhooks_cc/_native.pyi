@@ -19,6 +19,7 @@ __all__ = [
     "paypal_message",
     "run",
     "verify",
+    "whk",
 ]
 
 VERSION: str
@@ -104,3 +105,4 @@ def build(
     overrides: object,
     to_wire: Callable[[Any], object],
 ) -> _Model: ...
+def whk(arguments: list[str]) -> int: ...

@@ -12,7 +12,7 @@ from webhooks_cc._handwritten.models import (
     SignatureCheckMixin,
 )
 from webhooks_cc._model import Model, function, member, optional
-from webhooks_cc._sending import from_body
+from webhooks_cc._sending import from_body, from_response
 from webhooks_cc._values import from_iso_time, to_tuple
 from webhooks_cc.errors import _from_record
 

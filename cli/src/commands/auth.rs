@@ -13,6 +13,11 @@ use crate::output::{plain, views};
 pub enum Command {
     /// Log in with a link and a code
     Login,
+    /// Connect with an identity provider's assertion (ID-JAG)
+    Assert {
+        /// The file that holds the JWT, or - for stdin
+        file: String,
+    },
     /// Show which credentials commands use, without asking the server
     Status,
     /// Remove this server's login. A connected agent stays
@@ -23,6 +28,7 @@ impl Command {
     pub async fn run(self, context: &Context) -> Outcome {
         match self {
             Self::Login => login(context).await,
+            Self::Assert { file } => super::connect::with_assertion(context, &file).await,
             Self::Status => status(context),
             Self::Logout => {
                 LoginStore::shared().remove(&context.base_url()?)?;

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use clap::Args;
 use serde_json::{Map, Value, json};
+use webhooks_cc::agent::ClaimAttempt;
 use webhooks_cc::credentials::{AgentSlot, SlotName};
 use webhooks_cc::{Error, Timestamp, WebhooksCC, parse_duration};
 
+use crate::arguments;
 use crate::context::Context;
 use crate::failure::{Code, Failure, Outcome};
-use crate::output::{plain, views};
+use crate::output::{Output, plain, views};
 
 /// Waited past the code's end, so that it is the server that calls the code expired.
 const EXPIRY_GRACE: Duration = Duration::from_secs(60);
@@ -38,19 +40,7 @@ impl Connect {
 
         let pending = WebhooksCC::connect(self.email).options(context.options()).await?;
         let attempt = pending.attempt();
-        let offer = json!({
-            "status": "pending",
-            "registration_id": attempt.registration_id,
-            "verification_uri": attempt.verification_uri,
-            "user_code": attempt.user_code,
-            "expires_at": attempt.expires_at,
-            "email": pending.email(),
-        });
-        output.event(&offer, || {
-            let (link, code) = (&attempt.verification_uri, &attempt.user_code);
-            let steps = views::link_and_code(link, code, attempt.expires_at.0);
-            format!("Ask {} to open the link and type the code.\n\n{steps}", plain(pending.email()))
-        })?;
+        offer(output, &attempt, Some(pending.email()))?;
 
         let code_life = attempt.expires_at.0.since(Timestamp::now()) + EXPIRY_GRACE;
         let answer = pending.wait(Some(self.timeout.unwrap_or(code_life)));
@@ -61,14 +51,44 @@ impl Connect {
             }
             return Err(error.into());
         }
-        let saved = context.slot(SlotName::Claimed)?;
-        let slot = saved.filter(|slot| slot.registration_id == attempt.registration_id);
-        let slot = slot.ok_or_else(|| {
-            Failure::new(Code::Error, "The connection was approved but could not be saved")
-                .with_hint("Set WHK_AGENT_FILE to a file that can be written, and connect again")
-        })?;
-        report(context, "claimed", "Connected", &slot)
+        report_saved(context, |slot| slot.registration_id == attempt.registration_id)
     }
+}
+
+/// `whk auth assert`: connects on an identity provider's word.
+pub async fn with_assertion(context: &Context, file: &str) -> Outcome {
+    let assertion = String::from_utf8_lossy(&arguments::data(&format!("@{file}"))?).into_owned();
+    let (output, before) = (context.output, context.slot(SlotName::Claimed)?);
+    let opening = WebhooksCC::with_identity_assertion(assertion).options(context.options());
+    // A closed stdout fails the last line too.
+    opening.on_interaction(move |attempt| drop(offer(output, &attempt, None))).await?;
+    report_saved(context, |slot| before.as_ref() != Some(slot))
+}
+
+fn offer(output: Output, attempt: &ClaimAttempt, email: Option<&str>) -> Outcome {
+    let offer = json!({
+        "status": "pending",
+        "registration_id": attempt.registration_id,
+        "verification_uri": attempt.verification_uri,
+        "user_code": attempt.user_code,
+        "expires_at": attempt.expires_at,
+        "email": email,
+    });
+    output.event(&offer, || {
+        let (link, code) = (&attempt.verification_uri, &attempt.user_code);
+        let steps = views::link_and_code(link, code, attempt.expires_at.0);
+        let person = plain(email.unwrap_or("the account's owner"));
+        format!("Ask {person} to open the link and type the code.\n\n{steps}")
+    })
+}
+
+/// A command ends with its process, so a connection that is not in the file is lost.
+fn report_saved(context: &Context, is_new: impl FnOnce(&AgentSlot) -> bool) -> Outcome {
+    let slot = context.slot(SlotName::Claimed)?.filter(is_new).ok_or_else(|| {
+        Failure::new(Code::Error, "The connection was approved but could not be saved")
+            .with_hint("Set WHK_AGENT_FILE to a file that can be written, and connect again")
+    })?;
+    report(context, "claimed", "Connected", &slot)
 }
 
 fn ending(error: &Error) -> Option<&'static str> {

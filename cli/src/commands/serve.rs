@@ -1,12 +1,13 @@
 //! `whk serve`: the local server, until a signal ends it.
 
+use std::convert::Infallible;
 use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
 use serde_json::json;
-use webhooks_cc_local::LocalServerOptions;
+use webhooks_cc_local::{LocalServerOptions, TrustedProvider};
 
 use crate::context::Context;
 use crate::failure::Outcome;
@@ -33,6 +34,14 @@ pub struct Serve {
     /// Apply the hosted service's rate limits and account quotas
     #[arg(long)]
     hosted_limits: bool,
+    /// Take this identity provider's assertions (ID-JAG); repeatable
+    #[arg(long, value_name = "ISSUER[=JWKS_URL]", value_parser = provider)]
+    trust_provider: Vec<TrustedProvider>,
+}
+
+fn provider(text: &str) -> Result<TrustedProvider, Infallible> {
+    let (issuer, keys) = text.split_once('=').map_or((text, None), |(a, b)| (a, Some(b.into())));
+    Ok(TrustedProvider { issuer: issuer.into(), jwks: None, jwks_uri: keys })
 }
 
 impl Serve {
@@ -45,6 +54,7 @@ impl Serve {
             capture_bind: self.capture_bind,
             data: self.data,
             hosted_limits: self.hosted_limits,
+            trusted_providers: self.trust_provider,
             claim_interval: Some(CLAIM_INTERVAL),
             ..Default::default()
         };

@@ -102,3 +102,23 @@ async fn an_expired_code_fails_and_an_expired_key_is_replaced() {
     log_in(&machine, &server).await;
     machine.json("list");
 }
+
+#[tokio::test]
+async fn an_identity_assertion_connects_at_once_or_after_the_owner_s_approval() {
+    let server = server().await;
+    let (machine, provider) = (Machine::at(server.base_url()), server.identity_provider().unwrap());
+    let save_assertion = |email| {
+        let assertion = provider.mint(email, Default::default()).unwrap();
+        let text = format!("\u{feff}{}\r\n", assertion.expose());
+        std::fs::write(machine.home.path().join("id.jwt"), text).unwrap();
+    };
+    save_assertion("new@example.com");
+    assert_eq!(machine.json("auth assert id.jwt")["email"], "new@example.com");
+    machine.json("usage");
+
+    save_assertion(server.person_email());
+    let mut waiting = machine.start("auth assert id.jwt");
+    server.approve(waiting.line()["user_code"].as_str().unwrap()).await.unwrap();
+    assert_eq!(waiting.line()["status"], "claimed");
+    assert_eq!(waiting.exit(), 0);
+}

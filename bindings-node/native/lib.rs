@@ -22,10 +22,13 @@ pub fn whk(arguments: Vec<String>) -> u8 {
     ::whk::run(["whk".to_owned()].into_iter().chain(arguments))
 }
 
-/// The time in epoch milliseconds, by a clock that a test's fake timers do not replace.
+/// Waits out the present millisecond and returns it, so that whatever the caller does next bears a
+/// later timestamp than whatever it did before. A test's fake timers do not replace this clock.
 #[napi(catch_unwind)]
-pub fn now() -> f64 {
-    Timestamp::now().as_millis() as f64
+pub fn finish_millisecond() -> f64 {
+    let now = Timestamp::now();
+    std::thread::sleep(std::time::Duration::from_millis(1));
+    now.as_millis() as f64
 }
 
 /// The JSON from which TypeScript builds the right `Error` subclass.

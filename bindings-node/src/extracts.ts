@@ -3,7 +3,12 @@
 import type { EmailRequest } from "./aliases.js";
 import { run } from "./bridge/call.js";
 import { INBOUND_EMAIL_FORMATS } from "./generated/email.js";
-import type { EmailContent, EmailExtracts, InboundEmailFormat, Request } from "./generated/types.js";
+import type {
+  EmailContent,
+  EmailExtracts,
+  InboundEmailFormat,
+  Request,
+} from "./generated/types.js";
 
 /** A captured mail, or just its subject, text and HTML. */
 export type EmailSource = Request | { [Part in keyof EmailContent]?: EmailContent[Part] | null };

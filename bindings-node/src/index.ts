@@ -10,6 +10,7 @@ export { matchAll, matchAny } from "./values/matcher.js";
 
 export type * from "./aliases.js";
 export type { CallOptions } from "./bridge/call.js";
+export type { FlowVerifyOptions } from "./flow.js";
 export type { Cursor } from "./bridge/cursor.js";
 export type { SolveOptions } from "./values/agent-options.js";
 export type { Matcher, Predicate } from "./values/matcher.js";

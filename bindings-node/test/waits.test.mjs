@@ -91,7 +91,6 @@ test("a subscription starts when it is called, however late it connects", async 
   const connected = new Promise((resolve) => (connect = resolve));
   const { server, client, slug, post } = await account(t, { getAccessToken: () => connected });
   await post("before");
-  await new Promise((resolve) => setTimeout(resolve, 1100));
   const subscription = client.requests.subscribe(slug);
   await post("first");
   await post("second");

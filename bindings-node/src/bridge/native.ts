@@ -23,7 +23,7 @@ export interface Notice {
 /** The library's functions. A file that adds one in `native/` declares it by merging. */
 export interface Native {
   install(): void;
-  now(): number;
+  finishMillisecond(): number;
   whk(args: string[]): number;
   run(path: string, handles: External<"object">[], json: string): Value;
   start(

@@ -71,6 +71,12 @@ export function adopt<T extends Resource>(type: { prototype: T }, result: unknow
   return new (type as new () => T)();
 }
 
+/** Returns a builder after one of its steps. It now also knows the functions that the step took. */
+export function chain<T extends Resource>(builder: T, result: Handle): T {
+  handles.set(builder, result);
+  return builder;
+}
+
 export function handleOf(holder: Holder): Handle {
   const handle = holder instanceof Handle ? holder : handles.get(holder);
   if (handle) return handle;

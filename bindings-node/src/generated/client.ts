@@ -9,8 +9,9 @@ import type {
 } from "../aliases.js";
 import { type CallOptions, call, run, signalOf } from "../bridge/call.js";
 import { Cursor } from "../bridge/cursor.js";
-import { Resource, adopt } from "../bridge/resource.js";
+import { type AfterThis, Resource, adopt, chain } from "../bridge/resource.js";
 import { convert, writeFunction } from "../bridge/values.js";
+import { verifySignature } from "../flow.js";
 import { type Response, readResponse } from "../values/response.js";
 import {
   readAccessToken,
@@ -32,7 +33,6 @@ import {
   writeSendOptions,
   writeSubscribeOptions,
   writeUpdateEndpointOptions,
-  writeVerifyOptions,
   writeWaitOptions,
   writeWatchOptions,
 } from "./conversions.js";
@@ -72,7 +72,6 @@ import type {
   TemplateProviderInfo,
   UpdateEndpointOptions,
   UsageInfo,
-  VerifyOptions,
   WaitForClaimOptions,
   WaitOptions,
   WatchOptions,
@@ -673,8 +672,8 @@ export class WebhookFlowBuilder extends Resource {
 
   /** Sets the endpoint's options. */
   createEndpoint(options?: CreateEndpointOptions): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run(
         "WebhookFlowBuilder.createEndpoint",
         [this],
@@ -685,60 +684,57 @@ export class WebhookFlowBuilder extends Resource {
 
   /** Sets the endpoint's answer, or removes it. */
   setMock(mockResponse?: MockResponse | null): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run("WebhookFlowBuilder.setMock", [this], [convert(mockResponse, writeMockResponse)]),
     );
   }
 
   /** Sends a webhook to the endpoint, in place of any earlier send. */
   send(options?: SendOptions): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run("WebhookFlowBuilder.send", [this], [convert(options, writeSendOptions)]),
     );
   }
 
   /** Sends a provider's signed sample to the endpoint, in place of any earlier send. */
   sendTemplate(options?: SendOptions): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run("WebhookFlowBuilder.sendTemplate", [this], [convert(options, writeSendOptions)]),
     );
   }
 
   /** Waits for a capture. */
   waitForCapture(options?: WaitOptions): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run("WebhookFlowBuilder.waitForCapture", [this], [convert(options, writeWaitOptions)]),
     );
   }
 
   /** Checks the capture's signature. The signed URL is the endpoint's unless one is given. */
-  verifySignature(options?: VerifyOptions): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
-      run("WebhookFlowBuilder.verifySignature", [this], [convert(options, writeVerifyOptions)]),
-    );
+  verifySignature(...args: AfterThis<typeof verifySignature>): ReturnType<typeof verifySignature> {
+    return verifySignature(this, ...args);
   }
 
   /** Has a function work out the signed URL from the endpoint and the capture. */
   signedUrl(urlOf: (value: FlowCapture) => string | Promise<string>): WebhookFlowBuilder {
-    return adopt(
-      WebhookFlowBuilder,
+    return chain(
+      this,
       run("WebhookFlowBuilder.signedUrl", [this], [convert(urlOf, writeFunction({}))]),
     );
   }
 
   /** Sends the capture on to `url`. */
   replayTo(url: string): WebhookFlowBuilder {
-    return adopt(WebhookFlowBuilder, run("WebhookFlowBuilder.replayTo", [this], [url]));
+    return chain(this, run("WebhookFlowBuilder.replayTo", [this], [url]));
   }
 
   /** Deletes the endpoint at the end, after a failure too. */
   cleanup(): WebhookFlowBuilder {
-    return adopt(WebhookFlowBuilder, run("WebhookFlowBuilder.cleanup", [this], []));
+    return chain(this, run("WebhookFlowBuilder.cleanup", [this], []));
   }
 
   /** Runs the steps. */

@@ -8,5 +8,5 @@ export interface SubscribeOptionsExtras extends CallOptions {
 
 /** `subscribe` returns before the stream is open, so the core is told when it was called. */
 export function adjustSubscribeOptions(options: SubscribeOptionsExtras): object {
-  return { ...options, calledAt: native.now() };
+  return { ...options, calledAt: native.finishMillisecond() };
 }

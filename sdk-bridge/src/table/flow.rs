@@ -14,6 +14,7 @@ table! {
         /// Steps that run in a fixed order, whatever the order in which they were added.
         ///
         /// Each step changes the flow and returns it, so that calls chain.
+        #[node_chains = "true"]
         "client.WebhookFlowBuilder" = Flow;
     }
     operations {
@@ -55,6 +56,7 @@ table! {
         }
 
         /// Checks the capture's signature. The signed URL is the endpoint's unless one is given.
+        #[node_glue = "flow.verifySignature"]
         fn "WebhookFlowBuilder.verifySignature"(
             this: Handle<Flow>,
             options: VerifyOptions,

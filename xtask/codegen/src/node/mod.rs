@@ -12,6 +12,7 @@
 //! | `node_in_options` | These parameters, separated by spaces, are members of the options object |
 //! | `node_result` | A narrower result, from `bindings-node/src/aliases.ts`, such as `SearchResult[]` |
 //! | `node_ends_on_abort` | Its iterator ends quietly when the signal aborts |
+//! | `node_chains` | On a class: its methods that return the class return the object itself |
 //! | `node_glue` | `file.function` in `bindings-node/src/` is the method, and gets `this` first |
 //!
 //! A type that languages write by hand is a file in `bindings-node/src/values/`; see [`scope`].

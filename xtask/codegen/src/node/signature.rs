@@ -9,7 +9,7 @@ use super::{
     members::{is_cursor, starts_service},
     scope::{Scope, Side},
 };
-use crate::model::{Operation, Role, Type};
+use crate::model::{Api, Operation, Role, Type};
 
 const CALL: &str = "../bridge/call";
 const RESOURCE: &str = "../bridge/resource";
@@ -73,6 +73,9 @@ impl Function {
         };
         body = match row.result.present() {
             _ if row.role == Role::Constructor && !row.is_async => body,
+            Type::Handle(class) if *class == row.owner && chains(scope.api, class) => {
+                format!("{}(this, {body})", scope.value(RESOURCE, "chain"))
+            }
             Type::Handle(class) => {
                 let (file, name) = scope.class(class);
                 let adopt = scope.value(RESOURCE, "adopt");
@@ -103,6 +106,10 @@ impl Function {
             body: format!("{name}(this, ...args)"),
         })
     }
+}
+
+fn chains(api: &Api, class: &str) -> bool {
+    api.classes.iter().any(|it| it.name == class && it.overrides.get("node_chains").is_some())
 }
 
 /// An iterator is returned at once, while the row that opens it runs.

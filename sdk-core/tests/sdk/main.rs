@@ -16,5 +16,6 @@ mod scenarios;
 mod scripted;
 mod subscriptions;
 mod tokens;
+mod tools;
 mod transport;
 mod waits;

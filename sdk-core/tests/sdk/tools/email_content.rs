@@ -1,0 +1,203 @@
+//! The mails here were written for these tests, and their answers are model-labelled.
+
+use fastrand::Rng;
+use serde_json::json;
+use webhooks_cc::email::*;
+
+use super::{from, soup};
+
+/// A body that starts with `<` is HTML.
+fn extract(subject: &str, body: &str) -> EmailExtracts {
+    let part = if body.starts_with('<') { "html" } else { "text" };
+    extract_from_email(&from(json!({ "subject": subject, part: body })))
+}
+
+fn assert_codes(cases: &[(&str, &str, &str)]) {
+    let found = |(subject, body, _): &&(&str, &str, &str)| extract(subject, body).codes.join(" ");
+    let wrong: Vec<_> =
+        cases.iter().filter(|it| found(it) != it.2).map(|it| (it, found(&it))).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn codes_are_found_however_they_are_set() {
+    assert_codes(&[
+        ("482913 is your Acme code", "Thanks!", "482913"),
+        ("", "Your verification code is 482 913.", "482913"),
+        ("", "Code:0042-1377", "00421377"),
+        ("", "Your PIN is 2019", "2019"),
+        ("", "Enter this code:\r\n\r\n    *A7K2QZ*\r\n", "A7K2QZ"),
+        ("", "Your confirmation code is WDJB-MJHT", "WDJBMJHT"),
+        ("", "G-482913 is your verification code.", "482913"),
+        ("", "Use 482913 to verify your email.", "482913"),
+        ("", "Use this code to verify your account: 482913", "482913"),
+        (
+            "",
+            "Enter the code below to finish adding this device to your Acme workspace: 482913",
+            "482913",
+        ),
+        (
+            "Verify your email",
+            "Hi Kim,\nWelcome.\nType this in the app.\nIt is valid for a while.\n482913",
+            "482913",
+        ),
+        (
+            "",
+            "Backup codes\n11112222\n33334444\n55556666 77778888",
+            "11112222 33334444 55556666 77778888",
+        ),
+        ("", "Ihr Bestätigungscode lautet 482913.", "482913"),
+        ("", "您的验证码是482913，请勿泄露。", "482913"),
+        ("", "<table><tr><td>Your code</td></tr><tr><td>\n 482913\n </td></tr></table>", "482913"),
+        ("", "<table><tr><td>Sign-in code</td><td><b>482&nbsp;913</b></td></tr></table>", "482913"),
+        ("", "<p>Your code</p><table><tr><td>4<td>8<td>2<td>9<td>1<td>3</table>", "482913"),
+        ("", "<style>.code { color: #123456 }</style>Your\ncode is\n482&zwnj;913", "482913"),
+    ]);
+}
+
+#[test]
+fn other_numbers_are_not_codes() {
+    assert_codes(&[
+        ("Order 88231947", "Your code for order 88231947 is 482913.", "482913"),
+        ("", "Order number: 88231947. Your pickup code is 4829.", "4829"),
+        ("", "Your code: 482913. Call 555 123 4567 or (555) 867-5309. © 2027 Acme", "482913"),
+        ("", "To approve the payment of 1250 EUR or $4999.00, enter code 482913", "482913"),
+        ("", "Acme Summit 2027 login code\n482913\nSuite 4100, zip code 94107", "482913"),
+        ("", "<p>Your security code</p><h1>482913</h1><p>Order no.</p><p>88231947</p>", "482913"),
+        ("Order confirmation #88231947", "Confirmation of order 88231947\nTotal\n1250", ""),
+        (
+            "",
+            "New login on 2027-01-02 at 10:45 from 192.168.1.1, security team: +1 800 555 0199",
+            "",
+        ),
+        ("", "Not your login? Call us at 555-0199. Security notice 2026-2027.", ""),
+        ("", "Use promo code SAVE2027. Error code 5003.", ""),
+        ("", "Verify at http://localhost:3000/verify?id=482913", ""),
+        ("", "We shipped 482913 parcels.", ""),
+    ]);
+}
+
+#[test]
+fn the_action_link_comes_first_and_footers_are_dropped() {
+    let html = r#"<a href="https://auth.acme.test"><img></a> <a href="https://acme.test/blog">Blog</a>
+        <a href='https://support.acme.test/v?token=abc&amp;next=%2F&copy=1'><b>Confirm</b>
+        email</a> <a href="https://acme.test/u?token=1">Unsubscribe</a> <a href="mailto:a@b.test">Mail</a>
+        <a href="https://acme.test/help/login">Trouble?</a> <a href="https://www.x.com/acme">X</a>"#;
+    let expected = json!([
+        { "url": "https://support.acme.test/v?token=abc&next=%2F&copy=1", "label": "Confirm email", "action": true },
+        { "url": "https://auth.acme.test/", "label": null, "action": true },
+        { "url": "https://acme.test/blog", "label": "Blog", "action": false },
+    ]);
+    assert_eq!(json!(extract("", html).links), expected);
+}
+
+#[test]
+fn a_bare_link_ends_where_its_sentence_goes_on() {
+    for (text, url) in [
+        ("Open https://a.test/r?x=1&amp;y=2.", "https://a.test/r?x=1&y=2"),
+        ("Go [here](https://a.test/a_(b)), then", "https://a.test/a_(b)"),
+        ("Go <HTTP://LOCALHOST:3000/r/Ab>\r\n", "http://localhost:3000/r/Ab"),
+    ] {
+        let extracts = extract("", text);
+        assert_eq!(
+            (extracts.first_link(false).as_deref(), extracts.first_link(true)),
+            (Some(url), None)
+        );
+    }
+    let many: String = (0..50).map(|at| format!("https://a.test/{at} ")).collect();
+    let links = extract("", &(many + "https://a.test/reset")).links;
+    assert_eq!((links.len(), &*links[0].url), (MAX_EXTRACTS, "https://a.test/reset"));
+}
+
+#[test]
+fn html_becomes_the_text_that_it_shows() {
+    let html = "<head><title>T</title><script>if (a<b) x('<p>')</script></head><!-- <p>no -->\
+                <h1 title='>'>A &amp;lt; &eacute;</h1>b<br>c <i>d</i><pre>e\nf</pre>1 < 2";
+    assert_eq!(html_to_text(html), "A &lt; é\nb\nc d\ne\nf\n1 < 2");
+}
+
+#[test]
+fn a_reply_is_parted_from_its_quote_and_signature() {
+    for quote in [
+        "On Sat, 2 Jan 2027, Kim <k@x.test> wrote:\r\n> Hi",
+        "On Sat, 2 Jan 2027, Kim <\nk@x.test> wrote:\n\nHi",
+        "Am 02.01.2027 um 10:00 schrieb Kim:\nHi",
+        "Le 2 janv. 2027, Kim a écrit\u{a0}:\nHi",
+        "Den 2. jan. 2027 skrev Kim:\nHi",
+        "-----Original Message-----\nHi",
+        "From: Kim\nSent: Saturday\n\nHi",
+        "> Hi\n>\n\n",
+    ] {
+        for signature in ["", "-- \nLee\n", "Sent from my phone\n"] {
+            let text = format!("Yes.\n> inline\nOn Monday, then.\n{signature}{quote}");
+            assert_eq!(
+                reply_text(&text).as_deref(),
+                Some("Yes.\n> inline\nOn Monday, then."),
+                "{text}"
+            );
+        }
+    }
+    assert_eq!(
+        json!(parse_reply("Hi\n--\nLee\n\n")),
+        json!({ "text": "Hi", "quoted": null, "signature": "Lee" })
+    );
+    assert_eq!([reply_text("Hi\n"), reply_text("> Hi")], [None, None]);
+}
+
+#[test]
+fn any_text_can_be_read() {
+    let pieces = [
+        "code",
+        " ",
+        "\n",
+        "123",
+        "4",
+        "-",
+        ":",
+        "é",
+        "İ",
+        "验证码",
+        "<a href=",
+        "http://",
+        ">",
+        "<",
+        "(",
+        "&",
+        "On ",
+        "wrote:",
+        "--",
+        "AB",
+    ];
+    let mut rng = Rng::with_seed(6);
+    for _ in 0..1000 {
+        let text = soup(&mut rng, &pieces, 80);
+        let extracts =
+            extract_from_email(&from(json!({ "subject": text, "text": text, "html": text })));
+        assert!(extracts.codes.iter().all(|code| (4..=8).contains(&code.len())), "{text}");
+        assert!(text.contains(parse_reply(&text).text.as_str()));
+    }
+}
+
+/// Work that grew with the square of these would not end within the time of the suite.
+#[test]
+fn repetitive_mails_of_the_full_size_are_read() {
+    for piece in ["<div>", "<a href=http://a.test>x", "code 4829, ", "4829\n", "1 ", "http://("] {
+        let body = format!("<p>{}", piece.repeat(256 * 1024 / piece.len()));
+        assert!(extract("Your code is 482913", &body).codes.contains(&"482913".to_owned()));
+    }
+}
+
+#[test]
+fn addresses_are_built_and_read() {
+    assert_eq!(email_address("AB", Some("Run+1"), None).unwrap(), "ab+Run+1@mailhooks.cc");
+    for tag in ["", "a b", "é", "a@b", &"x".repeat(62)] {
+        assert!(email_address("ab", Some(tag), None).is_err(), "{tag}");
+    }
+    let read = |text| parse_capture_address(text, "mail.test").map(|it| (it.address, it.tag));
+    assert_eq!(
+        read("<AB+Run+1@MAIL.test.>"),
+        Some(("ab+Run+1@mail.test".into(), Some("Run+1".into())))
+    );
+    assert_eq!(read("ab+@mail.test"), Some(("ab@mail.test".into(), None)));
+    assert_eq!([read("ab@x.mail.test"), read("a.b@mail.test"), read("ab")], [None, None, None]);
+}

@@ -78,7 +78,10 @@ test("captures are compared and exported", async (t) => {
   assert.equal(assertRequest(first, { bodyJson: { n: 1 } }).pass, true);
   assert.throws(() => assertRequest(first, { path: "/a" }, { throwOnFailure: true }), /path/);
   const { log } = await client.requests.export(slug, { format: "har" });
-  assert.deepEqual(log.entries.map(({ request }) => request.url).sort(), [`${url}/`, `${url}/?q=1`]);
+  assert.deepEqual(log.entries.map(({ request }) => request.url).sort(), [
+    `${url}/`,
+    `${url}/?q=1`,
+  ]);
 });
 
 test("rules and placeholders are tried without a server", () => {

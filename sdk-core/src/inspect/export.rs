@@ -218,6 +218,6 @@ fn exported_headers(request: &Request) -> impl Iterator<Item = (&String, &String
         name != http::header::ACCEPT_ENCODING && !NOT_REPLAYED.contains(&name.as_str())
     };
     request.headers.iter().filter(move |(name, value)| {
-        name.parse().is_ok_and(is_kept) && http::HeaderValue::from_str(value).is_ok()
+        name.parse().is_ok_and(is_kept) && http::HeaderValue::try_from(value.as_bytes()).is_ok()
     })
 }

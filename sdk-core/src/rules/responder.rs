@@ -148,7 +148,8 @@ impl Reply {
         let scope = Scope::new(&context, None, now);
         let header = |(name, template): &(String, Template)| {
             let (value, cut) = template.render(&scope, TemplateMode::Text, MAX_HEADER_VALUE_BYTES);
-            (!cut && http::HeaderValue::from_str(&value).is_ok()).then(|| (name.clone(), value))
+            (!cut && http::HeaderValue::try_from(value.as_bytes()).is_ok())
+                .then(|| (name.clone(), value))
         };
         MockResponse {
             status: self.status,

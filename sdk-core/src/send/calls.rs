@@ -89,7 +89,7 @@ impl BuiltRequest {
                     "A header's name has a space or another character that HTTP forbids",
                 )
             })?;
-            let value = HeaderValue::try_from(value).map_err(|_| {
+            let value = HeaderValue::from_bytes(value.as_bytes()).map_err(|_| {
                 refuse(
                     "invalid_header",
                     format!("The {name} header has a line break or another control character"),

@@ -83,7 +83,8 @@ fn respond(MockResponse { status, headers, body, .. }: MockResponse) -> Response
     *response.status_mut() = StatusCode::from_u16(status).unwrap_or_default();
     for (name, value) in headers {
         // The framing has to describe the body that is really sent.
-        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value))
+        if let (Ok(name), Ok(value)) =
+            (HeaderName::try_from(name), HeaderValue::from_bytes(value.as_bytes()))
             && name != header::CONTENT_LENGTH
             && name != header::TRANSFER_ENCODING
         {

@@ -11,7 +11,9 @@ __all__ = ["Matcher", "match_all", "match_any"]
 def match_all(first: Matcher, *rest: Matcher) -> Matcher:
     """Matches when every matcher does. A function runs only if those before it matched."""
     parts = (first, *rest)
-    builtin = BuiltinMatcher({"type": "all", "matchers": list(filter(None, map(to_builtin, parts)))})
+    builtin = BuiltinMatcher(
+        {"type": "all", "matchers": list(filter(None, map(to_builtin, parts)))}
+    )
     functions = [function for part in parts for function in functions_in(part)]
     return Conjunction(parts, builtin, functions) if functions else builtin
 

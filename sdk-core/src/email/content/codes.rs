@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::{MAX_EXTRACTS, Pattern, html::collapse, links::BARE_URL};
+use super::{MAX_EXTRACTS, Pattern, html::cells, links::BARE_URL};
 
 /// How far from a candidate a keyword counts, in bytes.
 const NEAR: usize = 48;
@@ -27,6 +27,7 @@ static TOPIC_WORD: Pattern = pattern!(
 );
 static LINK_TO_CODE: Pattern =
     pattern!(r"^(?: ?(?:is|ist|est|es|lautet|是|は))?[ :：=*\x22'\[(-]*$");
+static INSTRUCTION: Pattern = pattern!(r"(?-u:\b)(?:enter|use|type) \*?$");
 static NAMED_AFTER: Pattern = pattern!(r"^\*? (?:is|as) (?:your|the) ");
 /// Codes of other kinds, which are blanked out before keywords are looked for.
 static OTHER_CODE: Pattern = pattern!(
@@ -52,6 +53,8 @@ enum Evidence {
     Topic,
     /// A word such as "code" is near, or the candidate stands alone under some keyword.
     Near,
+    /// A sentence about a code leads up to it: "your code for today is 123456".
+    Stated,
     /// The text says that this is the code.
     Named,
 }
@@ -74,15 +77,18 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
     let mut above: Vec<String> = Vec::new();
     let is_decoration =
         |character: char| !character.is_alphanumeric() && !"#$€£¥%+".contains(character);
-    for line in text.lines().map(collapse) {
+    for line in reading_order(text) {
         let content = line.trim_matches(is_decoration);
         let count = found.len();
         for run in CANDIDATE.find_iter(&line) {
             for (start, written) in split_run(run.start(), run.as_str()) {
-                let evidence = if written == content {
-                    judge_alone(&above)
-                } else {
-                    judge_in_line(&line[..start], &line[start + written.len()..])
+                let evidence = match (&line[..start], above.last()) {
+                    _ if run.as_str() == content => judge_alone(&above),
+                    // The sentence was wrapped just before the candidate.
+                    ("", Some(previous)) if leads_up(previous) => {
+                        judge_in_line(&format!("{previous} "), written, &line[written.len()..])
+                    }
+                    (before, _) => judge_in_line(before, written, &line[start + written.len()..]),
                 };
                 let evidence =
                     evidence.filter(|it| *it == Evidence::Named || !is_doubtful(written));
@@ -95,6 +101,29 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
             above.push(words(last(&line, FAR)));
         }
     }
+}
+
+/// One line for each cell of a table, after the heading of its column if it has one. Cells that
+/// each hold a piece of a code stay together.
+fn reading_order(text: &str) -> Vec<String> {
+    let has_digit = |cell: &String| cell.contains(char::is_numeric);
+    let is_piece = |cell: &String| cell.len() <= 3 && has_digit(cell);
+    let (mut lines, mut previous) = (Vec::new(), Vec::new());
+    for line in text.replace(['\u{2010}', '\u{2011}'], "-").lines() {
+        let cells = cells(line);
+        let row = cells.chunk_by(|left, right| is_piece(left) && is_piece(right));
+        let row: Vec<_> = row.map(|pieces| pieces.join(" ")).collect();
+        let has_headings = row.len() > 1
+            && row.len() == previous.len()
+            && has_digit(&row[0])
+            && !previous.iter().any(has_digit);
+        for (column, cell) in row.iter().enumerate() {
+            lines.extend(previous.get(column).filter(|_| has_headings).cloned());
+            lines.push(cell.clone());
+        }
+        previous = row;
+    }
+    lines
 }
 
 /// The codes that a run may be: itself, or the long numbers in a row of them.
@@ -139,7 +168,7 @@ fn judge_alone(above: &[String]) -> Option<Evidence> {
     }
 }
 
-fn judge_in_line(before: &str, after: &str) -> Option<Evidence> {
+fn judge_in_line(before: &str, written: &str, after: &str) -> Option<Evidence> {
     if continues_a_value(before, after) {
         return None;
     }
@@ -157,12 +186,23 @@ fn judge_in_line(before: &str, after: &str) -> Option<Evidence> {
     if far.ends_with(|it: char| ":./-".contains(it)) {
         return None;
     }
-    let introduced = far.trim_end().ends_with(':') && CODE_WORD.is_match(&far);
-    if introduced || CODE_WORD.is_match(last_sentence(near)) {
+    if leads_up(&far) && CODE_WORD.is_match(last_sentence(&far)) {
+        return Some(Evidence::Stated);
+    }
+    let is_to_be_typed =
+        INSTRUCTION.is_match(near) && after.trim_start_matches('*').starts_with(" to ");
+    if is_to_be_typed || CODE_WORD.is_match(last_sentence(near)) {
         return Some(Evidence::Near);
     }
+    // Too many things have four digits for a loose keyword to be enough.
     let has_keyword = |text: &str| CODE_WORD.is_match(text) || TOPIC_WORD.is_match(text);
-    (has_keyword(near) || has_keyword(&after)).then_some(Evidence::Topic)
+    ((written.len() > 4 || leads_up(near)) && (has_keyword(near) || has_keyword(&after)))
+        .then_some(Evidence::Topic)
+}
+
+fn leads_up(before: &str) -> bool {
+    let before = before.trim_end_matches([' ', '*']);
+    before.ends_with(':') || before.ends_with(" is")
 }
 
 /// Whether the candidate is part of an amount, time, date, phone number, path or address.

@@ -27,7 +27,7 @@ const INVISIBLE: [char; 6] = ['\u{ad}', '\u{34f}', '\u{200b}', '\u{200c}', '\u{2
 
 /// The text that HTML shows: one line for each block, with entities decoded and no empty lines.
 pub fn html_to_text(html: &str) -> String {
-    Document::parse(html).text
+    Document::parse(html).text.replace('\t', " ")
 }
 
 pub(super) struct Anchor {
@@ -36,6 +36,7 @@ pub(super) struct Anchor {
 }
 
 pub(super) struct Document {
+    /// The lines, with a tab between the cells of a table.
     pub(super) text: String,
     pub(super) anchors: Vec<Anchor>,
 }
@@ -58,7 +59,11 @@ impl Document {
             }
         }
         reader.close_anchor();
-        let lines = reader.text.split('\n').map(collapse).filter(|line| !line.is_empty());
+        let lines = reader
+            .text
+            .split('\n')
+            .map(|line| cells(line).join("\t"))
+            .filter(|line| !line.is_empty());
         Self { text: lines.collect::<Vec<_>>().join("\n"), anchors: reader.anchors }
     }
 }
@@ -75,7 +80,11 @@ struct Reader {
 
 impl Reader {
     fn tag(&mut self, name: &str, opens: bool, href: Option<String>) {
-        self.text.push(if BLOCKS.contains(&name) { '\n' } else { ' ' });
+        self.text.push(match name {
+            "td" | "th" => '\t',
+            _ if BLOCKS.contains(&name) => '\n',
+            _ => ' ',
+        });
         match name {
             "a" => {
                 self.close_anchor();
@@ -89,7 +98,8 @@ impl Reader {
 
     fn text(&mut self, text: &str) {
         let shown = text.chars().filter(|it| !self.unseen && !INVISIBLE.contains(it));
-        self.text.extend(shown.map(|it| if it == '\n' && !self.preformatted { ' ' } else { it }));
+        let is_space = |it: char| it.is_whitespace() && !self.preformatted;
+        self.text.extend(shown.map(|it| if is_space(it) { ' ' } else { it }));
     }
 
     fn close_anchor(&mut self) {
@@ -99,6 +109,11 @@ impl Reader {
     }
 }
 
-pub(super) fn collapse(text: &str) -> String {
+/// The cells of a line that have any text.
+pub(super) fn cells(line: &str) -> Vec<String> {
+    line.split('\t').map(collapse).filter(|cell| !cell.is_empty()).collect()
+}
+
+fn collapse(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

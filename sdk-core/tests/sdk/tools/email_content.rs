@@ -26,6 +26,11 @@ fn codes_are_found_however_they_are_set() {
         ("", "Your verification code is 482 913.", "482913"),
         ("", "Code:0042-1377", "00421377"),
         ("", "Your PIN is 2019", "2019"),
+        ("", "Your code is 482\u{2011}913", "482913"),
+        ("", "Your verification code is\n482913. Do not share it.", "482913"),
+        ("", "Enter 4829 to confirm your address.", "4829"),
+        ("", "<tr><td>Your code<tr><td>482913<td>Expires in 10 minutes", "482913"),
+        ("", "<tr><td>Your code<td>482<td>913<td>10 minutes left", "482913"),
         ("", "Enter this code:\r\n\r\n    *A7K2QZ*\r\n", "A7K2QZ"),
         ("", "Your confirmation code is WDJB-MJHT", "WDJBMJHT"),
         ("", "G-482913 is your verification code.", "482913"),
@@ -73,6 +78,10 @@ fn other_numbers_are_not_codes() {
         ("", "Not your login? Call us at 555-0199. Security notice 2026-2027.", ""),
         ("", "Use promo code SAVE2027. Error code 5003.", ""),
         ("", "Verify at http://localhost:3000/verify?id=482913", ""),
+        ("", "Your OTP for the payment of INR 5000 is 482913", "482913"),
+        ("", "<tr><th>Order<th>Code<th>Price<tr><td>558812<td>482913<td>1299", "482913"),
+        ("", "<tr><td>Order<td>558812<tr><td>Code<td>482913<tr><td>Price<td>1299", "482913"),
+        ("", "Security alert: sign-in from Chrome 1200", ""),
         ("", "We shipped 482913 parcels.", ""),
     ]);
 }
@@ -112,7 +121,7 @@ fn a_bare_link_ends_where_its_sentence_goes_on() {
 #[test]
 fn html_becomes_the_text_that_it_shows() {
     let html = "<head><title>T</title><script>if (a<b) x('<p>')</script></head><!-- <p>no -->\
-                <h1 title='>'>A &amp;lt; &eacute;</h1>b<br>c <i>d</i><pre>e\nf</pre>1 < 2";
+                <h1 title='>'>A &amp;lt; &eacute;</h1>b<br>c <i>d</i><pre>e\nf</pre><td>1 <<td>2";
     assert_eq!(html_to_text(html), "A &lt; é\nb\nc d\ne\nf\n1 < 2");
 }
 

@@ -30,7 +30,10 @@ async fn a_shell_and_curl_send_each_capture_again_exactly() {
     };
     for (method, path, body) in cases {
         let send = outsider().request(method.parse().unwrap(), format!("{}{path}", endpoint.url));
-        let send = send.header("x-note", awkward).header("x-blank", "").header("user-agent", "é");
+        let send = send
+            .header("x-note", awkward)
+            .header("x-blank", "")
+            .header("user-agent", "é".as_bytes());
         send.header("authorization", "s3cr3t").body(body.clone()).send().await.unwrap();
         let original = newest().await;
         let command = to_curl(&original, &endpoint.url).unwrap();

@@ -224,3 +224,14 @@ fn the_first_enabled_rule_answers_and_unsafe_headers_are_dropped() {
         None
     );
 }
+
+#[tokio::test]
+async fn a_header_that_is_not_ascii_is_sent_and_echoed() {
+    let world = crate::harness::World::start().await;
+    let client = world.server.client();
+    let options = json!({ "mockResponse": { "headers": { "x-echo": "{{headers.x-name}}" } } });
+    let endpoint = client.endpoints().create(from(options)).await.unwrap();
+    let send = from(json!({ "headers": { "x-name": "Zoë" } }));
+    let response = client.endpoints().send(&endpoint.slug, &send).await.unwrap();
+    assert_eq!(response.header("x-echo"), Some("Zoë"));
+}

@@ -77,7 +77,8 @@ impl Root {
     }
 }
 
-/// Templates import all that they might need; ruff drops the rest and lays the code out.
+/// Templates import all that they might need; ruff drops the rest, fails on a name that
+/// is undefined, and lays the code out.
 fn render(name: &str, template: &str, context: impl Serialize) -> Result<File> {
     let path = Path::new(PACKAGE).join(name);
     let ruff = |arguments: &str| {
@@ -87,7 +88,7 @@ fn render(name: &str, template: &str, context: impl Serialize) -> Result<File> {
     };
     File::render(&path, &format!("python/{template}"), context)?
         .formatted(&mut ruff(
-            "check --quiet --fix-only --unsafe-fixes --select F401,I,RUF022,TC005",
+            "check --quiet --fix --unsafe-fixes --select F401,F821,I,RUF022,TC005",
         ))
         .context("`cargo xtask gen` installs ruff")?
         .formatted(&mut ruff("format --quiet"))

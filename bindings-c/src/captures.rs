@@ -9,7 +9,7 @@ use webhooks_cc_bridge::Output;
 use crate::{
     call::call,
     error::whk_error,
-    generated::models::whk_request,
+    generated::models::{whk_built_request, whk_request},
     options::whk_bytes,
     pointers::{Text, invalid, required},
     view::{Node, node, views},
@@ -53,6 +53,17 @@ pub extern "C" fn whk_request_header(request: Option<&whk_request>, name: Text) 
 pub extern "C" fn whk_request_body_bytes(request: Option<&whk_request>) -> whk_bytes {
     let exact = || self::request(request).map(|it| it.body_bytes().into()).unwrap_or_default();
     whk_bytes::lend(node(request).bytes(exact))
+}
+
+/// The body to send. A NUL follows it, and `data` is NULL if there is none.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_body(request: Option<&whk_built_request>) -> whk_bytes {
+    let body = node(request).member("body");
+    let bytes = || match body.member("text").as_str() {
+        Some(text) => text.into(),
+        None => BASE64_STANDARD.decode(body.member("bytes").as_str().unwrap_or_default()).unwrap_or_default(),
+    };
+    if body.is_present() { whk_bytes::lend(body.bytes(bytes)) } else { whk_bytes::NONE }
 }
 
 /// The HTTP status.

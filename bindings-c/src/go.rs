@@ -2,6 +2,8 @@
 //!
 //! It is no part of the C API. Its header is `bindings-go/internal/native/bridge.h`.
 
+mod verify;
+
 use bytes::Bytes;
 use serde_json::json;
 use webhooks_cc::{Error, Host, Result};

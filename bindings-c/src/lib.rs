@@ -21,4 +21,5 @@ mod options;
 mod pointers;
 mod prelude;
 mod results;
+mod verify;
 mod view;

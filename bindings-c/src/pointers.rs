@@ -70,12 +70,14 @@ impl<T> Array<T> {
 impl Array<Text> {
     /// The strings before the first NULL; none if the array itself is NULL.
     pub(crate) fn until_null(&self, name: &str) -> Result<Option<Vec<&str>>> {
-        if self.0.is_null() {
-            return Ok(None);
-        }
+        let items = self.before_null().map(|item| item.required(name));
+        (!self.0.is_null()).then(|| items.collect()).transpose()
+    }
+
+    pub(crate) fn before_null(&self) -> impl Iterator<Item = &Text> {
+        let indexes = if self.0.is_null() { 0..0 } else { 0..usize::MAX };
         // SAFETY: by the header's rules the array ends in NULL, and nothing after that is read.
-        let items = (0..).map(|index| unsafe { &*self.0.add(index) });
-        items.map_while(|item| item.optional(name).transpose()).collect::<Result<_>>().map(Some)
+        indexes.map(|index| unsafe { &*self.0.add(index) }).take_while(|item| !item.0.is_null())
     }
 }
 

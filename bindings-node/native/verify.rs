@@ -29,14 +29,6 @@ pub struct Fetched {
     outcome: Result<PayPalCertificate>,
 }
 
-/// The headers to pass for `provider`, or without one for a forwarded delivery.
-#[napi(catch_unwind)]
-pub fn headers_read(provider: Option<String>) -> napi::Result<Vec<&'static str>, Code> {
-    let names = provider
-        .map_or(Ok(Forwarded::headers_read()), |id| Ok(Provider::find(&id)?.headers_read()));
-    names.map(<[_]>::to_vec).map_err(throw)
-}
-
 /// Decodes the keys of a `Verifier`, and refuses its tolerance if that is unusable.
 #[napi(catch_unwind)]
 pub fn decode_keys(

@@ -24,7 +24,7 @@ function verify<T>(
   secret: string,
   { now, toleranceSeconds, ignoreAge }: AgeOptions = {},
 ): T {
-  const request = [...splitBody(body), packHeaders(headers)] as const;
+  const request = [...splitBody(body), packHeaders(headers, "forwarded")] as const;
   const age = [asMillis(now), toleranceSeconds, ignoreAge === true] as const;
   return JSON.parse(direct(() => native.forwarded(kind, asKey(secret) ?? "", ...request, ...age)));
 }

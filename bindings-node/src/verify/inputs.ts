@@ -1,7 +1,6 @@
 // Bodies and headers, from the forms that frameworks give to the one that the native library takes.
 
-import { direct } from "../bridge/call.js";
-import { native } from "../bridge/native.js";
+import { run } from "../bridge/call.js";
 import { asBuffer } from "../bridge/values.js";
 
 /** The body exactly as it arrived, before any parsing. */
@@ -49,12 +48,12 @@ function parsedJson(body: object): string {
   }
 }
 
-const namesByProvider = new Map<string | undefined, string[]>();
+let namesRead: Map<string, string[]> | undefined;
 
 /** The values of the headers that `provider` reads, in the core's order, each ended by NUL. */
-export function packHeaders(headers: HeadersInput | undefined, provider?: string): string {
-  let names = namesByProvider.get(provider);
-  if (!names) namesByProvider.set(provider, (names = direct(() => native.headersRead(provider))));
+export function packHeaders(headers: HeadersInput | undefined, provider: string): string {
+  namesRead ??= new Map(Object.entries(run<Record<string, string[]>>("verify.headersRead", [], [])));
+  const names = namesRead.get(provider) ?? [];
   let packed = "";
   for (const value of pick(headers ?? {}, names)) {
     const text = Array.isArray(value) ? value.join(", ") : typeof value === "string" ? value : "";

@@ -8,7 +8,6 @@ export type Certificate = External<"certificate">;
 
 declare module "../bridge/native.js" {
   interface Native {
-    headersRead(provider?: string): string[];
     decodeKeys(provider: string, keys: string[], tolerance?: number | null): Keys;
     judge(
       provider: string,

@@ -1,10 +1,11 @@
 //! What is known about providers. Each binding verifies live requests by a direct call instead.
 
+use indexmap::IndexMap;
 use serde::Deserialize;
 use webhooks_cc::{
-    Request, StringMap, WebhooksCC,
+    Request, Secret, StringMap, WebhooksCC,
     providers::{
-        DetectedWebhook, Provider, RelayedRequestInfo, SignatureCheck, TemplateProviderInfo,
+        DetectedWebhook, Forwarded, Verifier, Provider, RelayedRequestInfo, SignatureCheck, TemplateProviderInfo,
         VerifyOptions, detect_webhook,
     },
 };
@@ -45,6 +46,11 @@ fn ids(is_wanted: fn(&Provider) -> bool) -> Vec<String> {
 }
 
 table! {
+    classes {
+        /// The decoded keys of a verifier, for a binding's direct calls.
+        #[internal = "true"]
+        "verify.Keys" = Verifier;
+    }
     types { RelayedRequestInfo, SignatureCheck }
     operations {
         /// The id of every provider whose requests can be built.
@@ -58,7 +64,7 @@ table! {
         }
 
         /// Each provider's templates, and how requests built from them are signed.
-        const "templates.TEMPLATE_METADATA"() -> indexmap::IndexMap<String, TemplateProviderInfo> {
+        const "templates.TEMPLATE_METADATA"() -> IndexMap<String, TemplateProviderInfo> {
             Ok(webhooks_cc::providers::template_metadata())
         }
 
@@ -90,9 +96,27 @@ table! {
         }
 
         /// Checks a capture's signature as it stood when the request arrived.
-        #[internal = "true"]
+        #[python = "-"]
+        #[node = "-"]
+        #[go = "Request.Verify"]
+        #[go_package = ""]
+        #[c = "requestVerify"]
         async fn "verify.verifyCaptured"(request: Request, options: VerifyOptions) -> SignatureCheck {
             request.verify_async(&options).await
+        }
+
+        /// Lists the headers that verification reads: for each provider, and under `forwarded`.
+        #[internal = "true"]
+        fn "verify.headersRead"() -> IndexMap<String, Vec<String>> {
+            let providers = Provider::all().iter().map(|row| (row.id(), row.headers_read()));
+            let all = providers.chain([("forwarded", Forwarded::headers_read())]);
+            Ok(all.map(|(id, names)| (id.into(), names.iter().copied().map(Into::into).collect())).collect())
+        }
+
+        /// Decodes secrets or public keys.
+        #[internal = "true"]
+        fn "Keys.new"(provider: String, keys: Vec<Secret>) -> Handle<Verifier> {
+            Verifier::new(&provider, keys.iter().map(Secret::expose))
         }
     }
 }

@@ -35,6 +35,9 @@ pub const VIEWS: &[&str] = &[
     "EmailCapture",
     "EmailExtracts",
     "SignatureCheck",
+    "BuiltRequest",
+    "DetectedWebhook",
+    "RelayedRequestInfo",
 ];
 
 /// Results whose type and accessors are written by hand.

@@ -94,18 +94,6 @@ const (
 	BodyDiffTypeText = "text"
 )
 
-// BuiltRequest is a request that is ready to send.
-type BuiltRequest struct {
-	// The HTTP method, in upper case.
-	Method string `json:"method"`
-	// The URL, exactly as it was given.
-	URL string `json:"url"`
-	// The headers.
-	Headers map[string]string `json:"headers"`
-	// The body: text, unless it was given as bytes and no provider signed it.
-	Body any `json:"body,omitzero" wire:"body"`
-}
-
 // Calls says how often the API was called, whatever it answered. Captures are not counted.
 type Calls struct {
 	// By method and route, such as GET /api/endpoints/{slug}, with calls that met a fault.

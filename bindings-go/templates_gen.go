@@ -6,12 +6,6 @@ import (
 	"webhooks-cc/go/internal/native"
 )
 
-// BuildRequest builds a request, signed if a provider is named, without sending it. It needs no
-// client.
-func BuildRequest(url string, opts SendOptions) (*BuiltRequest, error) {
-	return native.Run[*BuiltRequest]("templates.buildRequest", url, opts)
-}
-
 // TemplateProviders returns the id of every provider whose requests can be built.
 func TemplateProviders() []string {
 	return native.Value[[]string]("templates.TEMPLATE_PROVIDERS")

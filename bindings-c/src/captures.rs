@@ -61,7 +61,9 @@ pub extern "C" fn whk_built_request_body(request: Option<&whk_built_request>) ->
     let body = node(request).member("body");
     let bytes = || match body.member("text").as_str() {
         Some(text) => text.into(),
-        None => BASE64_STANDARD.decode(body.member("bytes").as_str().unwrap_or_default()).unwrap_or_default(),
+        None => BASE64_STANDARD
+            .decode(body.member("bytes").as_str().unwrap_or_default())
+            .unwrap_or_default(),
     };
     if body.is_present() { whk_bytes::lend(body.bytes(bytes)) } else { whk_bytes::NONE }
 }

@@ -2,7 +2,9 @@
 //!
 //! It is no part of the C API. Its header is `bindings-go/internal/native/bridge.h`.
 
-mod verify;
+// cbindgen reads this file as a root, and would look for the module beside it.
+#[path = "go/signatures.rs"]
+mod signatures;
 
 use bytes::Bytes;
 use serde_json::json;

@@ -75,7 +75,10 @@ fn judge<T>(webhook: Option<&whk_webhook>, run: impl FnOnce(&Webhook) -> Result<
 }
 
 /// Like `call`, for a result that needs no JSON.
-fn give<T: Default>(out: Option<&mut MaybeUninit<T>>, work: impl FnOnce() -> Result<T>) -> Option<Box<whk_error>> {
+fn give<T: Default>(
+    out: Option<&mut MaybeUninit<T>>,
+    work: impl FnOnce() -> Result<T>,
+) -> Option<Box<whk_error>> {
     let mut result = T::default();
     let error = attempt(|| work().map(|value| result = value));
     if let Some(out) = out {
@@ -85,12 +88,18 @@ fn give<T: Default>(out: Option<&mut MaybeUninit<T>>, work: impl FnOnce() -> Res
 }
 
 /// A verdict that is thrown away would make "no error" look like "valid", so it cannot be.
-fn give_verdict(out: Option<&mut MaybeUninit<bool>>, work: impl FnOnce() -> Result<bool>) -> Option<Box<whk_error>> {
+fn give_verdict(
+    out: Option<&mut MaybeUninit<bool>>,
+    work: impl FnOnce() -> Result<bool>,
+) -> Option<Box<whk_error>> {
     let has_out = out.is_some().then_some(());
     give(out, || required("out", has_out).and_then(|()| work()))
 }
 
-fn give_check(out: Option<&mut MaybeUninit<impl Received>>, work: impl FnOnce() -> Result<SignatureCheck>) -> Option<Box<whk_error>> {
+fn give_check(
+    out: Option<&mut MaybeUninit<impl Received>>,
+    work: impl FnOnce() -> Result<SignatureCheck>,
+) -> Option<Box<whk_error>> {
     call(out, |_| Ok(Output::Json(json!(work()?).to_string().into())))
 }
 
@@ -111,7 +120,9 @@ pub extern "C" fn whk_verify_signature(
     out: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<whk_error>> {
     give_verdict(out, || {
-        judge(webhook, |webhook| providers::verify_signature(provider.required("provider")?, self::key(&key)?, webhook))
+        judge(webhook, |webhook| {
+            providers::verify_signature(provider.required("provider")?, self::key(&key)?, webhook)
+        })
     })
 }
 
@@ -124,7 +135,9 @@ pub extern "C" fn whk_check_signature(
     out: Option<&mut MaybeUninit<Option<Box<whk_signature_check>>>>,
 ) -> Option<Box<whk_error>> {
     give_check(out, || {
-        judge(webhook, |webhook| providers::check_signature(provider.required("provider")?, self::key(&key)?, webhook))
+        judge(webhook, |webhook| {
+            providers::check_signature(provider.required("provider")?, self::key(&key)?, webhook)
+        })
     })
 }
 
@@ -140,7 +153,10 @@ pub extern "C" fn whk_verifier_new(
     out: Option<&mut MaybeUninit<Option<Box<whk_verifier>>>>,
 ) -> Option<Box<whk_error>> {
     give(out, || {
-        let verifier = Verifier::new(provider.required("provider")?, keys.until_null("keys")?.unwrap_or_default())?;
+        let verifier = Verifier::new(
+            provider.required("provider")?,
+            keys.until_null("keys")?.unwrap_or_default(),
+        )?;
         Ok(Some(Box::new(whk_verifier(verifier))))
     })
 }
@@ -152,7 +168,9 @@ pub extern "C" fn whk_verifier_verify(
     webhook: Option<&whk_webhook>,
     out: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<whk_error>> {
-    give_verdict(out, || judge(webhook, |webhook| required("verifier", verifier)?.0.verify(webhook)))
+    give_verdict(out, || {
+        judge(webhook, |webhook| required("verifier", verifier)?.0.verify(webhook))
+    })
 }
 
 /// Like `whk_check_signature`, with the verifier's keys.
@@ -178,7 +196,9 @@ pub extern "C" fn whk_paypal_certificate_url(
     headers: Array<Text>,
     out: Option<&mut MaybeUninit<OwnedText>>,
 ) -> Option<Box<whk_error>> {
-    give(out, || providers::paypal_certificate_url(&headers).map_or(Ok(OwnedText::default()), OwnedText::new))
+    give(out, || {
+        providers::paypal_certificate_url(&headers).map_or(Ok(OwnedText::default()), OwnedText::new)
+    })
 }
 
 fn forwarded(
@@ -195,19 +215,31 @@ fn forwarded(
 /// A delivery that fails is an error of the kind `WHK_VERIFICATION`, with the code
 /// `missing_headers`, `timestamp_out_of_range`, `invalid_signature` or `invalid_payload`.
 #[unsafe(no_mangle)]
-pub extern "C" fn whk_verify_forwarded_email(secret: Text, webhook: Option<&whk_webhook>, out: Option<&mut MaybeUninit<OwnedText>>) -> Option<Box<whk_error>> {
+pub extern "C" fn whk_verify_forwarded_email(
+    secret: Text,
+    webhook: Option<&whk_webhook>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
     forwarded(Forwarded::Email, &secret, webhook, out)
 }
 
 /// Like `whk_verify_forwarded_email`, for a `request.received` event.
 #[unsafe(no_mangle)]
-pub extern "C" fn whk_verify_forwarded_request(secret: Text, webhook: Option<&whk_webhook>, out: Option<&mut MaybeUninit<OwnedText>>) -> Option<Box<whk_error>> {
+pub extern "C" fn whk_verify_forwarded_request(
+    secret: Text,
+    webhook: Option<&whk_webhook>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
     forwarded(Forwarded::Request, &secret, webhook, out)
 }
 
 /// Like `whk_verify_forwarded_email`, for any JSON.
 #[unsafe(no_mangle)]
-pub extern "C" fn whk_verify_forwarded_json(secret: Text, webhook: Option<&whk_webhook>, out: Option<&mut MaybeUninit<OwnedText>>) -> Option<Box<whk_error>> {
+pub extern "C" fn whk_verify_forwarded_json(
+    secret: Text,
+    webhook: Option<&whk_webhook>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
     forwarded(Forwarded::Json, &secret, webhook, out)
 }
 
@@ -219,7 +251,8 @@ pub extern "C" fn whk_verify_relayed_request(
     out: Option<&mut MaybeUninit<Option<Box<whk_relayed_request_info>>>>,
 ) -> Option<Box<whk_error>> {
     call(out, |_| {
-        let info = judge(webhook, |webhook| providers::verify_relayed_request(key(&secret)?, webhook))?;
+        let info =
+            judge(webhook, |webhook| providers::verify_relayed_request(key(&secret)?, webhook))?;
         Ok(Output::Json(json!(info).to_string().into()))
     })
 }

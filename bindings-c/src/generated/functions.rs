@@ -2,12 +2,12 @@
 
 use crate::prelude::*;
 
-/// Builds a request, signed if a provider is named, without sending it. It needs no client. The result is JSON.
+/// Builds a request, signed if a provider is named, without sending it. It needs no client.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_build_request(
     url: Text,
     options: Option<&whk_send_options>,
-    out: Option<&mut MaybeUninit<OwnedJson>>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_built_request>>>>,
 ) -> Option<Box<whk_error>> {
     call(out, |call| {
         call.push(url.required("url")?);
@@ -17,11 +17,11 @@ pub extern "C" fn whk_build_request(
 }
 
 /// Tells which provider and event a request looks like. Anyone can imitate that, so verify
-/// the signature before trusting it. The result is JSON.
+/// the signature before trusting it.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_detect_webhook_info(
     request: Option<&whk_request>,
-    out: Option<&mut MaybeUninit<OwnedJson>>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_detected_webhook>>>>,
 ) -> Option<Box<whk_error>> {
     call(out, |call| {
         call.push(node(request).to_value());
@@ -38,6 +38,21 @@ pub extern "C" fn whk_detect_webhook_provider(
     call(out, |call| {
         call.push(node(request).to_value());
         call.run("detect.detectWebhookProvider")
+    })
+}
+
+/// Checks a capture's signature as it stood when the request arrived.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_request_verify(
+    request: Option<&whk_request>,
+    options: Option<&whk_verify_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_signature_check>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.push(node(request).to_value());
+        call.options(options)?;
+        call.wait("verify.verifyCaptured", cancel)
     })
 }
 

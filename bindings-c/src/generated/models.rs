@@ -912,3 +912,125 @@ pub extern "C" fn whk_signature_check_json(check: Option<&whk_signature_check>) 
 pub extern "C" fn whk_signature_check_free(check: Option<Box<whk_signature_check>>) {
     drop(check);
 }
+
+views!(whk_built_request: false);
+
+/// The HTTP method, in upper case.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_method(request: Option<&whk_built_request>) -> Text {
+    node(request).member("method").text()
+}
+
+/// The URL, exactly as it was given.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_url(request: Option<&whk_built_request>) -> Text {
+    node(request).member("url").text()
+}
+
+/// The headers.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_headers(
+    request: Option<&whk_built_request>,
+) -> Option<&whk_string_map> {
+    node(request).member("headers").view()
+}
+
+/// The body: text, unless it was given as bytes and no provider signed it.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_body_json(request: Option<&whk_built_request>) -> Text {
+    node(request).member("body").json()
+}
+
+/// The whole `whk_built_request`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_json(request: Option<&whk_built_request>) -> Text {
+    node(request).json()
+}
+
+/// Frees a `whk_built_request` that came through `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_built_request_free(request: Option<Box<whk_built_request>>) {
+    drop(request);
+}
+
+views!(whk_detected_webhook: false);
+
+/// The provider's id.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_provider(webhook: Option<&whk_detected_webhook>) -> Text {
+    node(webhook).member("provider").text()
+}
+
+/// The provider's name for the event, if the request gives one.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_event(webhook: Option<&whk_detected_webhook>) -> Text {
+    node(webhook).member("event").text()
+}
+
+/// Where the evidence is.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_via(webhook: Option<&whk_detected_webhook>) -> Text {
+    node(webhook).member("via").text()
+}
+
+/// The header, or the path in the body, that matched.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_matched_on(webhook: Option<&whk_detected_webhook>) -> Text {
+    node(webhook).member("matchedOn").text()
+}
+
+/// The whole `whk_detected_webhook`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_json(webhook: Option<&whk_detected_webhook>) -> Text {
+    node(webhook).json()
+}
+
+/// Frees a `whk_detected_webhook` that came through `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_detected_webhook_free(webhook: Option<Box<whk_detected_webhook>>) {
+    drop(webhook);
+}
+
+views!(whk_relayed_request_info: false);
+
+/// The capture's id. Retries repeat it, so it tells a duplicate from a new request.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_request_id(
+    info: Option<&whk_relayed_request_info>,
+) -> Text {
+    node(info).member("requestId").text()
+}
+
+/// When the request was captured, in ISO 8601.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_received_at(
+    info: Option<&whk_relayed_request_info>,
+) -> Text {
+    node(info).member("receivedAt").text()
+}
+
+/// The endpoint's slug. It is not signed.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_endpoint(
+    info: Option<&whk_relayed_request_info>,
+) -> Text {
+    node(info).member("endpoint").text()
+}
+
+/// Which try this is, from 1. It is not signed.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_attempt(info: Option<&whk_relayed_request_info>) -> i64 {
+    node(info).member("attempt").integer()
+}
+
+/// The whole `whk_relayed_request_info`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_json(info: Option<&whk_relayed_request_info>) -> Text {
+    node(info).json()
+}
+
+/// Frees a `whk_relayed_request_info` that came through `out`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_relayed_request_info_free(info: Option<Box<whk_relayed_request_info>>) {
+    drop(info);
+}

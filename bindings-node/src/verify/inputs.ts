@@ -52,7 +52,9 @@ let namesRead: Map<string, string[]> | undefined;
 
 /** The values of the headers that `provider` reads, in the core's order, each ended by NUL. */
 export function packHeaders(headers: HeadersInput | undefined, provider: string): string {
-  namesRead ??= new Map(Object.entries(run<Record<string, string[]>>("verify.headersRead", [], [])));
+  namesRead ??= new Map(
+    Object.entries(run<Record<string, string[]>>("verify.headersRead", [], [])),
+  );
   const names = namesRead.get(provider) ?? [];
   let packed = "";
   for (const value of pick(headers ?? {}, names)) {

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use webhooks_cc::{
     Request, Secret, StringMap, WebhooksCC,
     providers::{
-        DetectedWebhook, Forwarded, Verifier, Provider, RelayedRequestInfo, SignatureCheck, TemplateProviderInfo,
-        VerifyOptions, detect_webhook,
+        DetectedWebhook, Forwarded, Provider, RelayedRequestInfo, SignatureCheck,
+        TemplateProviderInfo, Verifier, VerifyOptions, detect_webhook,
     },
 };
 

@@ -1,10 +1,11 @@
-//! Signing, verifying and detecting, which need no server.
+//! Signing, sending, verifying and detecting.
 
 mod detection;
 mod keys;
 mod properties;
 mod reasons;
 mod samples;
+mod sending;
 mod vectors;
 
 use std::{fs, sync::LazyLock};

@@ -52,8 +52,10 @@ pub fn generate(api: &Api) -> Result<Vec<File>> {
     let shown = api.operations.iter().filter(|row| row.overrides.is_in("go"));
     let folders: BTreeSet<_> = shown.map(|row| package::folder_of(api, row)).collect();
     let providers = serde_json::json!({ "providers": crate::providers::shortcuts() });
-    let mut files =
-        vec![File::render("bindings-go/providers_gen.go", "go/providers.go.jinja", providers)?.formatted(&mut Command::new("gofmt"))?];
+    let mut files = vec![
+        File::render("bindings-go/providers_gen.go", "go/providers.go.jinja", providers)?
+            .formatted(&mut Command::new("gofmt"))?,
+    ];
     for folder in folders {
         let package = Package::read(api, folder)?;
         let mut sources = BTreeMap::new();

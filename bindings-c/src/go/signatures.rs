@@ -91,10 +91,20 @@ pub extern "C" fn whk_go_verify(
 ) -> whk_go_verdict {
     let report = guarded(|| {
         let verifier = keys.map(verifier).transpose()?;
-        judge(verifier, &terms, Texts(texts.first(texts_len, "texts")?), body.first(body_len, "body")?)
+        judge(
+            verifier,
+            &terms,
+            Texts(texts.first(texts_len, "texts")?),
+            body.first(body_len, "body")?,
+        )
     });
-    let report = report.transpose().map(|json| whk_go_event::done(json.map(|json| Output::Json(json.into()))));
-    whk_go_verdict { has_report: report.is_some(), report: report.map_or(MaybeUninit::zeroed(), MaybeUninit::new) }
+    let report = report
+        .transpose()
+        .map(|json| whk_go_event::done(json.map(|json| Output::Json(json.into()))));
+    whk_go_verdict {
+        has_report: report.is_some(),
+        report: report.map_or(MaybeUninit::zeroed(), MaybeUninit::new),
+    }
 }
 
 fn verifier(held: &whk_go_held) -> Result<&Verifier> {
@@ -102,14 +112,27 @@ fn verifier(held: &whk_go_held) -> Result<&Verifier> {
     handle.get()
 }
 
-fn judge(verifier: Option<&Verifier>, terms: &whk_go_terms, mut texts: Texts, body: &[u8]) -> Result<Option<String>> {
+fn judge(
+    verifier: Option<&Verifier>,
+    terms: &whk_go_terms,
+    mut texts: Texts,
+    body: &[u8],
+) -> Result<Option<String>> {
     use whk_go_mode::*;
 
-    let [name, secret, public_key, url, method, pem] = std::array::from_fn(|_| texts.next().unwrap_or_default());
+    let [name, secret, public_key, url, method, pem] =
+        std::array::from_fn(|_| texts.next().unwrap_or_default());
     let key = |bytes| str::from_utf8(bytes).map_err(|_| invalid("key", "it is not UTF-8"));
     let (name, url, method) = (lossy(name), lossy(url), lossy(method));
     let is_forwarded = terms.mode == WHK_GO_FORWARDED;
-    let headers = Headers(if is_forwarded { Forwarded::headers_read() } else { Provider::find(&name)?.headers_read() }, texts);
+    let headers = Headers(
+        if is_forwarded {
+            Forwarded::headers_read()
+        } else {
+            Provider::find(&name)?.headers_read()
+        },
+        texts,
+    );
     let wanted = Cell::new(None);
     let fetch = |url: &str| match terms.mode {
         WHK_GO_DOWNLOAD => PayPalCertificate::download_blocking(url),
@@ -131,7 +154,8 @@ fn judge(verifier: Option<&Verifier>, terms: &whk_go_terms, mut texts: Texts, bo
         return Ok(Some(Forwarded::verify_named(&name, key(secret)?, &webhook)?.into_owned()));
     }
     let key = VerifyKey { secret: Some(key(secret)?), public_key: Some(key(public_key)?) };
-    let check = verifier.map_or_else(|| check_signature(&name, key, &webhook), |keys| keys.check(&webhook));
+    let check =
+        verifier.map_or_else(|| check_signature(&name, key, &webhook), |keys| keys.check(&webhook));
     match wanted.take() {
         Some(url) => Ok(Some(json!({ "certificateUrl": url }).to_string())),
         None => check.map(|check| (!check.valid).then(|| json!(check).to_string())),

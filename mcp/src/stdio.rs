@@ -1,5 +1,11 @@
 //! The server that an editor starts: one agent, whose tools follow its connection.
 
+use std::{
+    io,
+    pin::Pin,
+    task::{self, Poll},
+};
+
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -10,7 +16,10 @@ use rmcp::{
     },
     service::{NotificationContext, RequestContext, ServerInitializeError, SubscriptionContext},
 };
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf},
+    sync::watch,
+};
 use webhooks_cc::{ClientOptions, Error, ErrorKind, Result, WebhooksCC};
 
 use crate::{
@@ -37,7 +46,9 @@ pub async fn serve(
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) -> Result<()> {
-    match Stdio(Session::new(options)?).serve((input, output)).await {
+    let (end, has_ended) = watch::channel(false);
+    let server = Stdio { session: Session::new(options)?, has_ended };
+    match server.serve((input.chain(EndOfInput(end)), output)).await {
         Ok(running) => {
             let end = running.waiting().await;
             end.map(drop).map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))
@@ -49,12 +60,30 @@ pub async fn serve(
     }
 }
 
-struct Stdio(Session);
+/// An empty reader that reports being reached.
+struct EndOfInput(watch::Sender<bool>);
+
+impl AsyncRead for EndOfInput {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        _: &mut task::Context,
+        _: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        self.0.send_replace(true);
+        Poll::Ready(Ok(()))
+    }
+}
+
+struct Stdio {
+    session: Session,
+    /// Running calls get a few seconds after the input ends. A subscription would use them all.
+    has_ended: watch::Receiver<bool>,
+}
 
 impl Stdio {
     /// Resources are announced once, at the start, so only a key, which never changes, has them.
     fn key_client(&self) -> Option<WebhooksCC> {
-        self.0.options().api_key.as_ref().and(self.0.connection()).map(|it| it.client)
+        self.session.options().api_key.as_ref().and(self.session.connection()).map(|it| it.client)
     }
 
     fn resource_client(&self) -> Answer<WebhooksCC> {
@@ -76,7 +105,7 @@ impl ServerHandler for Stdio {
     }
 
     async fn list_tools(&self, _: Page, _: Context) -> Answer<ListToolsResult> {
-        Ok(ListToolsResult::with_all_items(match self.0.connection() {
+        Ok(ListToolsResult::with_all_items(match self.session.connection() {
             Some(_) => ACCOUNT_TOOLS.listing(),
             None => SANDBOX_TOOLS.listing(),
         }))
@@ -89,13 +118,13 @@ impl ServerHandler for Stdio {
     ) -> Answer<CallToolResponse> {
         let (name, arguments) = (&*call.name, call.arguments.unwrap_or_default());
         let outcome =
-            match (self.0.connection(), ACCOUNT_TOOLS.find(name), SANDBOX_TOOLS.find(name)) {
+            match (self.session.connection(), ACCOUNT_TOOLS.find(name), SANDBOX_TOOLS.find(name)) {
                 (Some(connection), Ok(tool), _) => {
                     let account = Account { client: connection.client.clone(), is_remote: false };
                     let outcome = tool.call(account, arguments, &context).await;
-                    outcome.map_err(|error| self.0.explain(&connection, error))
+                    outcome.map_err(|error| self.session.explain(&connection, error))
                 }
-                (None, _, Ok(tool)) => tool.call(self.0.clone(), arguments, &context).await,
+                (None, _, Ok(tool)) => tool.call(self.session.clone(), arguments, &context).await,
                 (_, Err(unknown), Err(_)) => return Err(unknown),
                 // The client has not yet read the list that a swap brought.
                 (None, ..) => {
@@ -109,7 +138,7 @@ impl ServerHandler for Stdio {
     }
 
     async fn list_prompts(&self, _: Page, _: Context) -> Answer<ListPromptsResult> {
-        let prompts = self.0.connection().map(|_| prompts::list());
+        let prompts = self.session.connection().map(|_| prompts::list());
         Ok(ListPromptsResult::with_all_items(prompts.unwrap_or_default()))
     }
 
@@ -151,7 +180,7 @@ impl ServerHandler for Stdio {
 
     /// A client from 2025 hears of swaps on its session.
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let (mut swaps, peer) = (self.0.swaps(), context.peer);
+        let (mut swaps, peer) = (self.session.swaps(), context.peer);
         tokio::spawn(async move {
             while swaps.changed().await.is_ok()
                 && peer.notify_tool_list_changed().await.is_ok()
@@ -169,9 +198,11 @@ impl ServerHandler for Stdio {
 
     /// A client from 2026 hears of swaps while it listens.
     async fn listen(&self, subscription: SubscriptionContext) -> Answer<()> {
-        let (mut swaps, sink) = (self.0.swaps(), subscription.sink());
+        let (mut swaps, sink) = (self.session.swaps(), subscription.sink());
+        let mut has_ended = self.has_ended.clone();
         loop {
             tokio::select! {
+                _ = has_ended.changed() => return Ok(()),
                 () = subscription.cancelled() => return Ok(()),
                 _ = swaps.changed() => {
                     // The sink refuses what the client did not ask for.

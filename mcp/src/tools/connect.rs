@@ -125,9 +125,11 @@ async fn about(session: Session, _: NoArguments) -> Result<Value> {
             "lifetimeHours": 24,
             "startsWith": "The first create_endpoint, which solves a short proof of work.",
             "captures": "HTTP requests of any method. Each is answered 200.",
-            "notAvailable": "Mock responses, signature checks, sending, replay, search, email, forwarding and teams.",
+            "notAvailable": "Mock responses, signature checks, sending, replay, search, email, \
+                             forwarding and teams.",
         },
-        "connectAnAccount": "Call connect_account, show the person its link and code, then call wait_for_connection.",
+        "connectAnAccount": "Call connect_account, show the person its link and code, then call \
+                             wait_for_connection.",
         "savedIn": store.path().map(|path| path.display().to_string()),
         "withAnApiKey": "A person can instead set WHK_API_KEY in this server's configuration.",
         "docs": format!("{base_url}/docs/mcp"),

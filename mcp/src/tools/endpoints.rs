@@ -130,10 +130,14 @@ struct Update {
     slug: String,
     /// Its new name.
     name: Option<String>,
-    /// Its answer when no rule matches.
+    /// Its answer when no rule matches. Placeholders such as {{json.id}}, {{query.name}} and
+    /// {{headers.name}} are filled from the capture.
     #[serde(default)]
     mock_response: Field<MockResponse>,
-    /// Its conditional answers, at most 50; the first match wins.
+    /// Its conditional answers, at most 50; the first match wins. A condition's field is method,
+    /// path, header, query, body, body_path, content_type or size. Its op is eq, neq, contains,
+    /// not_contains, starts_with, ends_with, matches, regex, exists, not_exists, gt, gte, lt
+    /// or lte.
     #[serde(default)]
     response_rules: Field<Vec<ResponseRule>>,
     /// Where a short notice of each capture goes.
@@ -184,7 +188,7 @@ struct CreateMany {
     name_prefix: Option<String>,
     /// Whether they expire; after 12 hours unless expiresIn says otherwise.
     ephemeral: Option<bool>,
-    /// How long they last: milliseconds, or text such as "2h".
+    /// How long they last.
     expires_in: Option<Millis>,
 }
 

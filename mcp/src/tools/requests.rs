@@ -76,9 +76,9 @@ struct Filters {
     kind: Option<RequestKind>,
     /// Text in the path, the body or the headers, in any case.
     q: Option<String>,
-    /// The earliest arrival: epoch milliseconds, or how long ago, such as "1h".
+    /// The earliest arrival.
     from: Option<TimeBound>,
-    /// The latest arrival, in the same way.
+    /// The latest arrival.
     to: Option<TimeBound>,
 }
 
@@ -135,7 +135,7 @@ async fn get(account: Account, input: OneRequest) -> Result<Capture> {
 pub(super) struct Wait {
     /// The endpoint's slug.
     pub(super) endpoint_slug: String,
-    /// How long to wait: milliseconds, or text such as "45s". Default: "30s".
+    /// How long to wait. Default: "30s".
     pub(super) timeout: Option<Millis>,
     /// The pause between polls, where the server has no stream. Best left out.
     pub(super) poll_interval: Option<Millis>,
@@ -194,7 +194,7 @@ async fn wait_for_many(
 struct Clear {
     /// The endpoint's slug.
     slug: String,
-    /// Only those older than this: epoch milliseconds, or how long ago, such as "1h".
+    /// Only those older than this.
     before: Option<TimeBound>,
 }
 

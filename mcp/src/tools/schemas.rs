@@ -19,10 +19,17 @@ pub(super) fn input<T: JsonSchema>() -> JsonObject {
 
 fn simplify(schema: &mut Schema) {
     let schema = schema.ensure_object();
-    if let Some("duration-ms" | "time-bound") =
-        schema.shift_remove("format").as_ref().and_then(Value::as_str)
-    {
+    let format = schema.shift_remove("format").unwrap_or_default();
+    let forms = match format.as_str() {
+        Some("duration-ms") => Some(r#" Milliseconds, or text such as "45s" or "2h"."#),
+        Some("time-bound") => Some(r#" Epoch milliseconds, or how long ago, such as "1h"."#),
+        _ => None,
+    };
+    if let Some(forms) = forms {
         schema.insert("type".into(), json!(["number", "string"]));
+        if let Some(Value::String(description)) = schema.get_mut("description") {
+            description.push_str(forms);
+        }
     }
     if schema.get("default") == Some(&Value::Null) {
         schema.shift_remove("default");

@@ -17,10 +17,7 @@ async fn every_tool_is_described_plainly_and_documented() {
         let is_read = ["list_", "get_", "search_", "count_", "preview_"]
             .iter()
             .any(|verb| name.starts_with(verb));
-        assert!(
-            !is_read || tool["annotations"]["readOnlyHint"] == true || name.contains("secret"),
-            "{name}"
-        );
+        assert!(!is_read || tool["annotations"]["readOnlyHint"] == true, "{name}");
         assert!(
             !name.starts_with("delete_") || tool["annotations"]["destructiveHint"] == true,
             "{name}"

@@ -32,24 +32,25 @@ fn dist(folder: &Path) -> Result<()> {
 }
 
 /// Fills `bindings-node/dist`.
-fn build(profile: &str) -> Result<()> {
-    install()?;
+pub fn build(profile: &str) -> Result<()> {
+    install(".")?;
     let release = (profile == "release").then_some("--release");
     command("cargo build --workspace --locked --lib").args(release).run()?;
     let library = artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"));
     command("node bindings-node/scripts/build.mjs").env("WHK_NODE_LIBRARY", library).run()
 }
 
-/// Installs the development tools, unless the lock file is unchanged since the last time.
-fn install() -> Result<()> {
-    let stamp = "node_modules/.installed-lock.json";
-    if fs::read(stamp).ok() != Some(fs::read("package-lock.json")?) {
-        npm("ci --ignore-scripts --no-audit --no-fund").run()?;
-        fs::copy("package-lock.json", stamp)?;
+/// Installs a folder's development tools, unless its lock file is unchanged since the last time.
+pub fn install(folder: &str) -> Result<()> {
+    let lock = format!("{folder}/package-lock.json");
+    let stamp = format!("{folder}/node_modules/.installed-lock.json");
+    if fs::read(&stamp).ok() != Some(fs::read(&lock)?) {
+        npm("ci --ignore-scripts --no-audit --no-fund").current_dir(folder).run()?;
+        fs::copy(lock, stamp)?;
     }
     Ok(())
 }
 
-fn npm(arguments: &str) -> Command {
+pub fn npm(arguments: &str) -> Command {
     command(&format!("{} {arguments}", if cfg!(windows) { "npm.cmd" } else { "npm" }))
 }

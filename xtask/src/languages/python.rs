@@ -52,7 +52,8 @@ pub fn install(group: &str) -> Result<()> {
     install_into(&environment(), group)
 }
 
-fn install_into(environment: &Path, group: &str) -> Result<()> {
+/// The same, into another environment.
+pub fn install_into(environment: &Path, group: &str) -> Result<()> {
     let requirements = format!("bindings-python/requirements/{group}.txt");
     let (pip, stamp) = (environment.join("bin/pip"), environment.join(format!("{group}.txt")));
     if fs::read(&stamp).ok() != Some(fs::read(&requirements)?) {

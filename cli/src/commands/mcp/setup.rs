@@ -18,7 +18,7 @@ pub struct Setup {
     /// The editor or agent. Cursor and VS Code are set up for the project in this folder
     #[arg(ignore_case = true)]
     tool: Editor,
-    /// Save a key in the entry; none is needed (default: WHK_API_KEY, but never in a project's file)
+    /// Save a key in the entry; none is needed (default: WHK_API_KEY, except for a project)
     #[arg(long, value_name = "KEY", conflicts_with = "local")]
     api_key: Option<String>,
 }

@@ -70,10 +70,11 @@ impl Operation {
     }
 
     fn describe(&self, types: &mut SchemaGenerator) -> Value {
+        let text = types.subschema_for::<String>();
         let in_path =
             self.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
         let in_path = in_path
-            .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": { "type": "string" } }));
+            .map(|name| json!({ "name": name, "in": "path", "required": true, "schema": text }));
         let in_query = self
             .query
             .iter()
@@ -123,7 +124,10 @@ pub(super) fn yaml(app: &App) -> String {
         "components": {
             "securitySchemes": { "bearer": { "type": "http", "scheme": "bearer" } },
             "responses": {
-                "Refusal": { "description": "A refusal", "content": { "application/json": { "schema": refusal } } },
+                "Refusal": {
+                    "description": "A refusal",
+                    "content": { "application/json": { "schema": refusal } },
+                },
             },
             "schemas": types.take_definitions(true),
         },

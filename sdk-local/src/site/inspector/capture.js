@@ -32,8 +32,8 @@ function formatJson(text) {
 }
 
 function formatBytes(base64) {
-  const bytes = [...atob(base64).slice(0, HEX_BYTES + 1)];
-  const pairs = bytes.map((byte) => byte.charCodeAt(0).toString(16).padStart(2, "0"));
+  const bytes = atob(base64).slice(0, HEX_BYTES + 1);
+  const pairs = Array.from(bytes, (byte) => byte.charCodeAt(0).toString(16).padStart(2, "0"));
   return element("pre", pairs.fill("…", HEX_BYTES).join(" "));
 }
 
@@ -64,7 +64,8 @@ function formatBody({ body, bodyRaw, contentType, email }) {
 function verdict({ signatureVerified, signatureError, signingProvider }) {
   const reason = parse(signatureError)?.message ?? signatureError;
   if (signatureVerified) return element("p.verdict.valid", `Valid ${signingProvider} signature`);
-  if (signatureVerified === false) return element("p.verdict.invalid", `Invalid signature: ${reason}`);
+  if (signatureVerified === false)
+    return element("p.verdict.invalid", `Invalid signature: ${reason}`);
   return element("p.verdict", `Signature not checked${reason ? `: ${reason}` : ""}`);
 }
 

@@ -73,7 +73,7 @@ function agentRow({ id, clientName, kind, connectedAt }) {
     "li.row",
     element("bdi.label", name),
     button("button.disconnect", disconnect, "Disconnect"),
-    element("span.note", `${kind === "oauth" ? "OAuth" : "Claim code"} · ${since}`),
+    element("span.note", `${kind === "oauth" ? "OAuth," : "Since"} ${since}`),
   );
 }
 
@@ -99,8 +99,20 @@ async function readDetail(id) {
 }
 
 function emptyView(endpoint) {
-  if (!endpoint) return [element("p.muted", "Create an endpoint, or let an agent create one.")];
-  return [element("h2", "Try it"), element("pre", `curl --json '{"hello":"world"}' ${endpoint.url}`)];
+  if (!endpoint) {
+    return [
+      element("h1", "Nothing to watch yet"),
+      element("p.muted", "Press New for a URL that captures webhooks, or let an agent make one."),
+      element("h2", "Remote MCP server"),
+      element("pre", `${location.origin}/mcp`),
+      element("h2", "Command line"),
+      element("pre", `whk sandbox create --api-url ${location.origin}`),
+    ];
+  }
+  return [
+    element("h2", "Try it"),
+    element("pre", `curl --json '{"hello":"world"}' ${endpoint.url}`),
+  ];
 }
 
 async function update() {
@@ -126,7 +138,11 @@ async function update() {
   draw("endpoints", [endpoints, endpoint], () =>
     endpoints.map((each) => endpointRow(each, endpoint, shownCaptures)),
   );
-  draw("agents", agents.map((agent) => agent.id), () => agents.map(agentRow));
+  draw(
+    "agents",
+    agents.map((agent) => agent.id),
+    () => agents.map(agentRow),
+  );
   draw("captures", [lines, id], () => lines.map((line) => captureRow(line, id)));
   const shown = [endpoint?.url, request?.id, request?.signatureVerified, request?.signatureError];
   draw("capture", shown, () => (request ? captureView(request) : emptyView(endpoint)));

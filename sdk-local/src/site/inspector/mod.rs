@@ -46,7 +46,8 @@ async fn overview(State(app): Shared, person: Person) -> Outcome<Json<Value>> {
         "SELECT slug, settings ->> 'name', account IS NULL,
                 (SELECT max(seq) FROM requests WHERE endpoint = key),
                 (SELECT count(*) FROM (SELECT 1 FROM requests WHERE endpoint = key LIMIT ?4 + 1))
-         FROM endpoints WHERE (?1 IS NULL OR account = ?1) AND (expires_at IS NULL OR expires_at > ?2)
+         FROM endpoints
+         WHERE (?1 IS NULL OR account = ?1) AND (expires_at IS NULL OR expires_at > ?2)
          ORDER BY key DESC LIMIT ?3",
         (person.reach(), app.clock.now().as_millis(), SHOWN_ENDPOINTS, SHOWN_CAPTURES),
         |row| {

@@ -159,10 +159,11 @@ mod tests {
             |text| own().document_url(text).is_some(),
             "https://client.example/id.json https://client.example:8443/.well-known/id?v=/../",
             "http://client.example/id https://client.example https://client.example/
-             https://u:p@client.example/id https://client.example/id#a https://client.example/a/../id
+             https://u:p@client.example/id https://client.example/id#a
+             https://client.example/a/../id
              https://client.example/./id https://client.example/a/%2E%2e/id https://192.0.2.1/id
-             https://0xc0000201/id https://[2001:db8::1]/id https://localhost/id https://a.localhost./id
-             https://webhooks.cc/id https://go.webhooks.cc/w/abc",
+             https://0xc0000201/id https://[2001:db8::1]/id https://localhost/id
+             https://a.localhost./id https://webhooks.cc/id https://go.webhooks.cc/w/abc",
         );
     }
 

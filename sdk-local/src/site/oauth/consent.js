@@ -48,7 +48,8 @@ form.addEventListener("submit", async (event) => {
   form.inert = true;
   const answer = await call("POST", API, { ...parameters, decision });
   form.inert = false;
-  if (answer.body.error === "too_many_agents") return fill({ problem: answer.body.error_description });
+  if (answer.body.error === "too_many_agents")
+    return fill({ problem: answer.body.error_description });
   if (answer.status !== 200) return showRefusal(answer);
   // With an app's own scheme the browser stays here, so the page needs an ending.
   show(decision === "approve" ? "Allowed" : "Denied", "You can go back to the app.");

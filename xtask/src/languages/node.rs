@@ -18,7 +18,9 @@ fn test() -> Result<()> {
     build("debug")?;
     let files = fs::read_dir("bindings-node/test")?.flatten().map(|entry| entry.path());
     let tests = files.filter(|path| path.to_string_lossy().ends_with(".test.mjs"));
-    command("node --test --test-reporter=spec --test-concurrency=2").args(tests).run()
+    command("node --test --test-reporter=spec --test-concurrency=2 --test-timeout=300000")
+        .args(tests)
+        .run()
 }
 
 fn lint() -> Result<()> {

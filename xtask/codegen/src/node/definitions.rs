@@ -44,6 +44,10 @@ pub fn adjustment(name: &str) -> Option<&'static Adjustment> {
     ADJUSTMENTS.iter().find(|adjustment| adjustment.name == name)
 }
 
+pub fn has_hidden_fields(name: &str) -> bool {
+    adjustment(name).is_some_and(|adjustment| !adjustment.hidden.is_empty())
+}
+
 /// Whether a struct is the options of async rows alone, and so can hold `signal` itself.
 pub fn has_signal(api: &Api, name: &str) -> bool {
     let users = || api.operations.iter().filter(|row| row.options.as_deref() == Some(name));

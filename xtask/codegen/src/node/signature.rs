@@ -5,7 +5,7 @@ use heck::ToLowerCamelCase;
 use serde::Serialize;
 
 use super::{
-    definitions::has_signal,
+    definitions::{has_hidden_fields, has_signal},
     members::{is_cursor, starts_service},
     scope::{Scope, Side},
 };
@@ -189,7 +189,9 @@ impl Arguments {
         if let Some(name) = &row.options {
             let kind = Type::Named(name.clone());
             parts.push(scope.spell(&kind, Side::Write)?);
-            self.values.push(scope.converted("options", &kind, Side::Write)?);
+            // An adjustment may fill in a hidden field, even when the user gives no options.
+            let options = if has_hidden_fields(name) { "options ?? {}" } else { "options" };
+            self.values.push(scope.converted(options, &kind, Side::Write)?);
         }
         if takes_signal {
             if !row.options.as_ref().is_some_and(|name| has_signal(scope.api, name)) {

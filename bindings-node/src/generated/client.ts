@@ -339,7 +339,7 @@ export class WebhooksCC extends Resource {
           call(
             "WebhooksCC.requests.subscribe",
             [this],
-            [slug, convert(options, writeSubscribeOptions)],
+            [slug, convert(options ?? {}, writeSubscribeOptions)],
             signal,
           ),
         signal: signalOf(options),

@@ -63,7 +63,8 @@ test("a timeout carries the partial results and the nearest misses", async (t) =
   await post('{"type":"paid","card":"4242"}');
   await post('{"type":"sent"}', { path: "/near" });
   const watch = await client.requests.watch(slug, { since: 0 });
-  await failure(watch.waitFor({ match: (request) => request.path === "/near" && JSON.parse("") }));
+  // A failed wait takes nothing. This one ends when both captures are in, however slow the machine.
+  await failure(watch.waitFor({ match: ({ path }) => path === "/near" && assert.fail() }));
 
   const match = matchAll(matchBodyPath("type", "paid"), () => true);
   const error = await failure(watch.waitForAll({ count: 2, match, timeout: "1s" }));

@@ -64,7 +64,6 @@ impl Call {
         self.values.push(value.into());
     }
 
-    #[allow(dead_code, reason = "used only while some row has a function as a parameter")]
     pub(crate) fn function(&mut self, function: impl Into<Function>) {
         self.values.push(self.functions.add(function.into()));
     }

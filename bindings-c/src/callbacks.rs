@@ -7,11 +7,11 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use webhooks_cc::Result;
+use webhooks_cc::{Error, Result};
 use webhooks_cc_bridge::Question;
 
 use crate::{
-    generated::models::whk_request,
+    generated::models::{whk_endpoint, whk_request},
     pointers::Text,
     results::parse,
     view::{Node, View},
@@ -43,11 +43,26 @@ pub struct whk_predicate {
     user_data: *mut c_void,
 }
 
+/// A function that makes webhooks go to an endpoint, which it borrows, and returns false to fail.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct whk_action {
+    function: Option<extern "C" fn(user_data: *mut c_void, endpoint: &whk_endpoint) -> bool>,
+    user_data: *mut c_void,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Function {
+    Action(whk_action),
     Listener(whk_listener),
     Supplier(whk_supplier),
     Predicate(whk_predicate),
+}
+
+impl From<whk_action> for Function {
+    fn from(action: whk_action) -> Self {
+        Self::Action(action)
+    }
 }
 
 impl From<whk_listener> for Function {
@@ -71,6 +86,7 @@ impl From<whk_predicate> for Function {
 impl Function {
     fn is_set(self) -> bool {
         match self {
+            Self::Action(action) => action.function.is_some(),
             Self::Listener(listener) => listener.function.is_some(),
             Self::Supplier(supplier) => supplier.function.is_some(),
             Self::Predicate(predicate) => predicate.function.is_some(),
@@ -81,6 +97,13 @@ impl Function {
         let terminated = format!("{argument}\0");
         let json = Text::lend(&terminated);
         Ok(match self {
+            Self::Action(whk_action { function, user_data }) => {
+                let endpoint = whk_endpoint::new(Node::from(parse(argument.as_bytes())?));
+                let has_worked = function.is_some_and(|act| act(user_data, &endpoint));
+                return has_worked
+                    .then_some(Value::Null)
+                    .ok_or_else(|| Error::invalid_input("it returned false"));
+            }
             Self::Listener(whk_listener { function, user_data }) => {
                 json!(function.map(|listen| listen(user_data, json)))
             }

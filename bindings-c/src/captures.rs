@@ -52,7 +52,7 @@ pub extern "C" fn whk_request_header(request: Option<&whk_request>, name: Text) 
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_request_body_bytes(request: Option<&whk_request>) -> whk_bytes {
     let exact = || self::request(request).map(|it| it.body_bytes().into()).unwrap_or_default();
-    whk_bytes::lend(node(request).bytes(exact))
+    request.map_or(whk_bytes::NONE, |_| whk_bytes::lend(node(request).bytes(exact)))
 }
 
 /// The body to send. A NUL follows it, and `data` is NULL if there is none.
@@ -84,7 +84,8 @@ pub extern "C" fn whk_response_header(response: Option<&whk_response>, name: Tex
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_response_body(response: Option<&whk_response>) -> whk_bytes {
     let encoded = node(response).member("body").as_str().unwrap_or_default();
-    whk_bytes::lend(node(response).bytes(|| BASE64_STANDARD.decode(encoded).unwrap_or_default()))
+    let decode = || BASE64_STANDARD.decode(encoded).unwrap_or_default();
+    response.map_or(whk_bytes::NONE, |_| whk_bytes::lend(node(response).bytes(decode)))
 }
 
 /// The whole response, with every header and the body in base64.

@@ -11,6 +11,8 @@ mod call;
 mod callbacks;
 mod cancel;
 mod captures;
+/// cbindgen:ignore
+mod diagnostics;
 mod error;
 mod generated;
 /// cbindgen:ignore

@@ -8,7 +8,7 @@ pub(crate) use webhooks_cc::Result;
 
 pub(crate) use crate::{
     call::{NO_RESULT, call},
-    callbacks::{whk_listener, whk_predicate, whk_supplier},
+    callbacks::{whk_action, whk_listener, whk_predicate, whk_supplier},
     cancel::whk_cancel,
     captures::{whk_response, whk_string_list, whk_string_map},
     error::whk_error,

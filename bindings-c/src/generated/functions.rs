@@ -61,7 +61,7 @@ pub extern "C" fn whk_request_verify(
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_capture_during(
     client: Option<&whk_client>,
-    action: whk_listener,
+    action: whk_action,
     options: Option<&whk_capture_options>,
     cancel: Option<&whk_cancel>,
     out: Option<&mut MaybeUninit<Option<Box<whk_request_list>>>>,

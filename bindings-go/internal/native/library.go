@@ -27,7 +27,7 @@ type held = *C.whk_go_held
 
 // The runtime starts a thread for each goroutine that is slow to return from C, so a burst of
 // calls on a busy machine would start thousands. Only this many enter at once.
-var entries = make(chan struct{}, max(runtime.NumCPU(), 4))
+var entries = make(chan struct{}, min(max(runtime.NumCPU(), 4), 16))
 
 func enter(call func()) {
 	entries <- struct{}{}

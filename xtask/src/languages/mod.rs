@@ -3,6 +3,9 @@
 //! Every Cargo call selects `--workspace` and narrows by target. Selecting a package would change
 //! the features of the dependencies, and build them again.
 
+mod c;
+mod go;
+mod interop;
 mod mcp;
 mod node;
 pub mod python;
@@ -13,7 +16,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-const LANGUAGES: &[Language] = &[rust::LANGUAGE, python::LANGUAGE, node::LANGUAGE, mcp::LANGUAGE];
+const LANGUAGES: &[Language] = &[rust::LANGUAGE, python::LANGUAGE, node::LANGUAGE, c::LANGUAGE, go::LANGUAGE, interop::LANGUAGE, mcp::LANGUAGE];
 
 /// One language's tasks. Each sets up what it needs, so that it can run alone.
 pub struct Language {

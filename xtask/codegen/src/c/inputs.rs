@@ -94,6 +94,7 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
 fn function(kind: &Type) -> Option<&'static str> {
     let Type::Callback { argument, result } = kind else { return None };
     match &**result {
+        Type::Unit if **argument == Type::Named("Endpoint".into()) => Some("whk_action"),
         Type::Unit => Some("whk_listener"),
         Type::String | Type::Secret => Some("whk_supplier"),
         Type::Bool if **argument == Type::Named("Request".into()) => Some("whk_predicate"),

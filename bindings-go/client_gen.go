@@ -127,8 +127,8 @@ func (c *Client) SendTo(ctx context.Context, url string, opts SendOptions) (*Res
 }
 
 // Flow starts a flow. With no further step it only creates an endpoint.
-func (c *Client) Flow() (*WebhookFlowBuilder, error) {
-	return asWebhookFlowBuilder(native.Run[*native.Handle]("WebhooksCC.flow", c.handle))
+func (c *Client) Flow() *Flow {
+	return &Flow{native.Value[*native.Handle]("WebhooksCC.flow", c.handle)}
 }
 
 // ConnectWithIdentityAssertion connects to a person's account with an ID-JAG from their

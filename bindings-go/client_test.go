@@ -49,7 +49,9 @@ func TestARequestSurvivesEncodingJSON(t *testing.T) {
 	var copied webhookscc.Request
 	check(json.Unmarshal(data, &copied))
 	copied.Raw = request.Raw
-	equal(t, reflect.DeepEqual(&copied, request), true)
+	if !reflect.DeepEqual(&copied, request) {
+		t.Errorf("got %s, want %s", data, request.Raw)
+	}
 }
 
 func TestOddMembersCountAsMissing(t *testing.T) {
@@ -204,4 +206,15 @@ func TestTemporaryEndpointsAreAlwaysDeleted(t *testing.T) {
 	}, webhookscc.CaptureOptions{Match: webhookscc.MatchMethod("POST")}))
 	equal(t, captured[0].Body, "wanted")
 	equal(t, len(must(a.Endpoints.List(t.Context()))), 1)
+}
+
+func TestFlowStepsChain(t *testing.T) {
+	a := newAccount(t)
+	flow := a.Flow().SendTemplate(webhookscc.SendOptions{Provider: "stripe", Secret: "whsec_test"}).Cleanup()
+	flow.WaitForCapture(webhookscc.WaitOptions{Match: func(r *webhookscc.Request) bool { return r.Method == "POST" }})
+	result := must(flow.VerifySignature(webhookscc.VerifyOptions{Provider: "stripe", Secret: "whsec_test"}).Run(t.Context()))
+	equal(t, result.Verification.Valid && result.CleanedUp, true)
+
+	broken := a.Flow().ReplayTo("\xff").Cleanup()
+	fails(t, errorOf(broken.Run(t.Context())), webhookscc.ErrInvalidInput, "not UTF-8")
 }

@@ -167,7 +167,7 @@ typedef struct whk_subscription whk_subscription;
 // Steps that run in a fixed order, whatever the order in which they were added.
 //
 // Each step changes the flow and returns it, so that calls chain.
-typedef struct whk_webhook_flow_builder whk_webhook_flow_builder;
+typedef struct whk_flow whk_flow;
 
 // Reads and writes the credential file.
 //
@@ -595,6 +595,31 @@ typedef struct {
   const char *more_json;
 } whk_slot_write_options;
 
+// How to verify a captured request.
+typedef struct {
+  // The provider's id, or `generic-hmac`. It is never guessed from the request, or the sender
+  // could choose the weakest scheme.
+  const char *provider;
+  // The signing secret; for PayPal, the webhook id.
+  const char *secret;
+  // The public key, for Discord and SendGrid.
+  const char *public_key;
+  // The header that holds the signature, for `generic-hmac`.
+  const char *signature_header;
+  // The URL that the provider called, for Twilio, Square and HubSpot.
+  const char *url;
+  // The moment from which age is measured. The default is when the request was captured.
+  int64_t now_ms;
+  // How far a signed timestamp may be from that moment. The default is 300.
+  double tolerance_seconds;
+  // Accept a signature of any age.
+  whk_switch ignore_age;
+  // PayPal's certificate or public key in PEM, to use instead of downloading it.
+  const char *certificate;
+  // A JSON object of options.
+  const char *more_json;
+} whk_verify_options;
+
 // A function that makes webhooks go to an endpoint, which it borrows, and returns false to fail.
 typedef struct {
   bool (*function)(void *user_data, const whk_endpoint *endpoint);
@@ -823,31 +848,6 @@ typedef struct {
   const char *more_json;
 } whk_assertion_options;
 
-// How to verify a captured request.
-typedef struct {
-  // The provider's id, or `generic-hmac`. It is never guessed from the request, or the sender
-  // could choose the weakest scheme.
-  const char *provider;
-  // The signing secret; for PayPal, the webhook id.
-  const char *secret;
-  // The public key, for Discord and SendGrid.
-  const char *public_key;
-  // The header that holds the signature, for `generic-hmac`.
-  const char *signature_header;
-  // The URL that the provider called, for Twilio, Square and HubSpot.
-  const char *url;
-  // The moment from which age is measured. The default is when the request was captured.
-  int64_t now_ms;
-  // How far a signed timestamp may be from that moment. The default is 300.
-  double tolerance_seconds;
-  // Accept a signature of any age.
-  whk_switch ignore_age;
-  // PayPal's certificate or public key in PEM, to use instead of downloading it.
-  const char *certificate;
-  // A JSON object of options.
-  const char *more_json;
-} whk_verify_options;
-
 // Turns a `whk_switch` on.
 #define WHK_ON 1
 
@@ -960,8 +960,8 @@ void whk_watch_free(whk_watch *object);
 // Frees a `whk_subscription`.
 void whk_subscription_free(whk_subscription *object);
 
-// Frees a `whk_webhook_flow_builder`.
-void whk_webhook_flow_builder_free(whk_webhook_flow_builder *object);
+// Frees a `whk_flow`.
+void whk_flow_free(whk_flow *object);
 
 // Frees a `whk_credential_store`.
 void whk_credential_store_free(whk_credential_store *object);
@@ -1151,7 +1151,7 @@ whk_error *whk_client_requests_replay(const whk_client *client,
                                       whk_response **out);
 
 // Starts a flow. With no further step it only creates an endpoint.
-whk_error *whk_client_flow(const whk_client *client, whk_webhook_flow_builder **out);
+whk_error *whk_client_flow(const whk_client *client, whk_flow **out);
 
 // Lists the teams that the account owns or belongs to. The result is JSON.
 whk_error *whk_client_teams_list(const whk_client *client,
@@ -1295,6 +1295,37 @@ whk_error *whk_credential_store_update(const whk_credential_store *store,
                                        const char *registration_id,
                                        const char *changes_json,
                                        bool *out);
+
+// Sets the endpoint's options.
+whk_error *whk_flow_create_endpoint(const whk_flow *flow,
+                                    const whk_create_endpoint_options *options);
+
+// Sets the endpoint's answer, or removes it.
+whk_error *whk_flow_set_mock(const whk_flow *flow, const char *mock_response_json);
+
+// Sends a webhook to the endpoint, in place of any earlier send.
+whk_error *whk_flow_send(const whk_flow *flow, const whk_send_options *options);
+
+// Sends a provider's signed sample to the endpoint, in place of any earlier send.
+whk_error *whk_flow_send_template(const whk_flow *flow, const whk_send_options *options);
+
+// Waits for a capture.
+whk_error *whk_flow_wait_for_capture(const whk_flow *flow, const whk_wait_options *options);
+
+// Checks the capture's signature. The signed URL is the endpoint's unless one is given.
+whk_error *whk_flow_verify_signature(const whk_flow *flow, const whk_verify_options *options);
+
+// Has a function work out the signed URL from the endpoint and the capture.
+whk_error *whk_flow_signed_url(const whk_flow *flow, whk_supplier url_of);
+
+// Sends the capture on to `url`.
+whk_error *whk_flow_replay_to(const whk_flow *flow, const char *url);
+
+// Deletes the endpoint at the end, after a failure too.
+whk_error *whk_flow_cleanup(const whk_flow *flow);
+
+// Runs the steps. The result is JSON.
+whk_error *whk_flow_run(const whk_flow *flow, const whk_cancel *cancel, char **out);
 
 // Builds a request, signed if a provider is named, without sending it. It needs no client. The result is JSON.
 whk_error *whk_build_request(const char *url,
@@ -2253,55 +2284,6 @@ whk_error *whk_watch_wait_for_all(const whk_watch *watch,
                                   const whk_wait_options *options,
                                   const whk_cancel *cancel,
                                   whk_request_list **out);
-
-// Sets the endpoint's options.
-whk_error *whk_webhook_flow_builder_create_endpoint(const whk_webhook_flow_builder *builder,
-                                                    const whk_create_endpoint_options *options,
-                                                    whk_webhook_flow_builder **out);
-
-// Sets the endpoint's answer, or removes it.
-whk_error *whk_webhook_flow_builder_set_mock(const whk_webhook_flow_builder *builder,
-                                             const char *mock_response_json,
-                                             whk_webhook_flow_builder **out);
-
-// Sends a webhook to the endpoint, in place of any earlier send.
-whk_error *whk_webhook_flow_builder_send(const whk_webhook_flow_builder *builder,
-                                         const whk_send_options *options,
-                                         whk_webhook_flow_builder **out);
-
-// Sends a provider's signed sample to the endpoint, in place of any earlier send.
-whk_error *whk_webhook_flow_builder_send_template(const whk_webhook_flow_builder *builder,
-                                                  const whk_send_options *options,
-                                                  whk_webhook_flow_builder **out);
-
-// Waits for a capture.
-whk_error *whk_webhook_flow_builder_wait_for_capture(const whk_webhook_flow_builder *builder,
-                                                     const whk_wait_options *options,
-                                                     whk_webhook_flow_builder **out);
-
-// Checks the capture's signature. The signed URL is the endpoint's unless one is given.
-whk_error *whk_webhook_flow_builder_verify_signature(const whk_webhook_flow_builder *builder,
-                                                     const whk_verify_options *options,
-                                                     whk_webhook_flow_builder **out);
-
-// Has a function work out the signed URL from the endpoint and the capture.
-whk_error *whk_webhook_flow_builder_signed_url(const whk_webhook_flow_builder *builder,
-                                               whk_supplier url_of,
-                                               whk_webhook_flow_builder **out);
-
-// Sends the capture on to `url`.
-whk_error *whk_webhook_flow_builder_replay_to(const whk_webhook_flow_builder *builder,
-                                              const char *url,
-                                              whk_webhook_flow_builder **out);
-
-// Deletes the endpoint at the end, after a failure too.
-whk_error *whk_webhook_flow_builder_cleanup(const whk_webhook_flow_builder *builder,
-                                            whk_webhook_flow_builder **out);
-
-// Runs the steps. The result is JSON.
-whk_error *whk_webhook_flow_builder_run(const whk_webhook_flow_builder *builder,
-                                        const whk_cancel *cancel,
-                                        char **out);
 
 // The method, in any case.
 whk_matcher *whk_match_method(const char *method);

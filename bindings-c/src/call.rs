@@ -14,7 +14,7 @@ use crate::{
     callbacks::{Function, Functions},
     cancel::{whk_cancel, whk_cancel_is_triggered},
     error::{attempt, whk_error},
-    object::Class,
+    object::{Class, lock},
     options::{Fields, Options},
     pointers::required,
     results::Received,
@@ -56,7 +56,7 @@ impl Call {
     pub(crate) fn handle(&mut self, name: &str, this: Option<&impl Class>) -> Result<()> {
         let object = required(name, this)?.object();
         self.handles.push(object.handle.clone());
-        self.functions.inherit(&object.functions);
+        self.functions.inherit(&lock(&object.functions));
         Ok(())
     }
 
@@ -81,6 +81,12 @@ impl Call {
     /// Runs a row that does not wait.
     pub(crate) fn run(&mut self, path: &str) -> Result<Output> {
         operation(path)?.run(self.input())
+    }
+
+    /// Runs a row that changes a builder, which keeps the functions that it was given.
+    pub(crate) fn step(&mut self, path: &str, builder: Option<&impl Class>) -> Result<Output> {
+        lock(&required("builder", builder)?.object().functions).inherit(&self.functions);
+        self.run(path)
     }
 
     /// Starts a row and waits for it, running the caller's functions on this thread meanwhile.

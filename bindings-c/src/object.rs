@@ -1,6 +1,6 @@
 //! Clients, servers and the other objects that have state.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use webhooks_cc::Result;
 use webhooks_cc_bridge::{AnyHandle, Input, Output, guarded, operation};
@@ -10,7 +10,7 @@ use crate::{callbacks::Functions, results::parse, view::Node};
 /// What every handle type wraps.
 pub(crate) struct Object {
     pub(crate) handle: AnyHandle,
-    pub(crate) functions: Functions,
+    pub(crate) functions: Mutex<Functions>,
     /// Each value that a property has had, because C may still hold its text.
     properties: Mutex<Vec<(bytes::Bytes, Node)>>,
 }
@@ -50,7 +50,11 @@ pub(crate) use classes;
 
 pub(crate) fn wrap<T: Class>(output: Output, functions: Functions) -> Option<Box<T>> {
     let Output::Handle(handle) = output else { return None };
-    Some(Box::new(T::new(Object { handle, functions, properties: Mutex::default() })))
+    Some(Box::new(T::new(Object { handle, functions: functions.into(), properties: Mutex::default() })))
+}
+
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Frees an object. Stopping a server runs enough code to need a guard.
@@ -76,7 +80,7 @@ impl Object {
             // Nothing is lent, and a clock's readings would pile up.
             return Ok(Some(read(&value.into())));
         }
-        let mut known = self.properties.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.properties);
         if known.iter().all(|(seen, _)| *seen != json) {
             known.push((json.clone(), value.into()));
         }

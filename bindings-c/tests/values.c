@@ -129,7 +129,24 @@ static void capture_during_runs_its_action(const world *w) {
   FAILS(whk_capture_during(w->client, (whk_action){greet, NULL}, NULL, NULL, NULL), WHK_INVALID_INPUT, "false");
 }
 
+static bool accept(void *calls, const whk_request *request) { return ++*(int *)calls && request; }
+
+static void a_flow_keeps_its_functions(const world *w) {
+  int calls = 0;
+  char *result;
+  whk_flow *flow;
+  OK(whk_client_flow(w->client, &flow));
+  OK(whk_flow_send(flow, NULL));
+  OK(whk_flow_wait_for_capture(flow, &(whk_wait_options){.predicate = {accept, &calls}}));
+  OK(whk_flow_cleanup(flow));
+  OK(whk_flow_run(flow, NULL, &result));
+  CHECK(calls == 1 && strstr(result, "\"cleanedUp\":true"));
+  whk_string_free(result);
+  whk_flow_free(flow);
+}
+
 int main(void) {
+  in_new_world(a_flow_keeps_its_functions);
   in_new_world(captures_keep_their_bytes);
   in_new_world(nested_options_and_responses);
   in_new_world(iterators_end_with_null);

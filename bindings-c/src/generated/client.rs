@@ -460,7 +460,7 @@ pub extern "C" fn whk_client_requests_replay(
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_client_flow(
     client: Option<&whk_client>,
-    out: Option<&mut MaybeUninit<Option<Box<whk_webhook_flow_builder>>>>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_flow>>>>,
 ) -> Option<Box<whk_error>> {
     call(out, |call| {
         call.handle("client", client)?;

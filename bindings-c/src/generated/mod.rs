@@ -3,6 +3,7 @@
 mod client;
 mod connection;
 mod credential_store;
+mod flow;
 mod functions;
 mod local_server;
 pub(crate) mod models;
@@ -12,7 +13,6 @@ mod sandbox;
 mod subscription;
 mod test_identity_provider;
 mod watch;
-mod webhook_flow_builder;
 
 use crate::prelude::*;
 
@@ -23,7 +23,7 @@ classes!(
     whk_request_iterator,
     whk_watch,
     whk_subscription,
-    whk_webhook_flow_builder,
+    whk_flow,
     whk_credential_store,
     whk_local_server,
     whk_test_identity_provider,
@@ -65,9 +65,9 @@ pub extern "C" fn whk_subscription_free(object: Option<Box<whk_subscription>>) {
     release(object);
 }
 
-/// Frees a `whk_webhook_flow_builder`.
+/// Frees a `whk_flow`.
 #[unsafe(no_mangle)]
-pub extern "C" fn whk_webhook_flow_builder_free(object: Option<Box<whk_webhook_flow_builder>>) {
+pub extern "C" fn whk_flow_free(object: Option<Box<whk_flow>>) {
     release(object);
 }
 

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"maps"
 	"runtime"
+	"sync"
 
 	"webhooks-cc/go/internal/wire"
 )
@@ -19,8 +20,39 @@ var (
 
 // A Handle is an object in the library, which is freed after the Handle is collected.
 type Handle struct {
-	object    held
+	object held
+
+	mutex     sync.Mutex
 	functions functions
+	failure   error
+}
+
+// Step runs an operation that changes a builder. So that steps can chain, a failure is kept for the
+// call that uses the builder.
+func Step(path string, builder *Handle, arguments ...any) {
+	changed, err := Run[*Handle](path, append([]any{builder}, arguments...)...)
+	if builder == nil {
+		return
+	}
+	builder.mutex.Lock()
+	defer builder.mutex.Unlock()
+	if err != nil {
+		builder.failure = err
+	} else {
+		maps.Copy(builder.functions, changed.functions)
+	}
+}
+
+// lend gives a call the object's functions.
+func (h *Handle) lend(c *call) error {
+	if h == nil {
+		return fmt.Errorf("%w: the object did not come from its constructor", ErrInvalidInput)
+	}
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	c.handles = append(c.handles, h)
+	maps.Copy(c.functions, h.functions)
+	return h.failure
 }
 
 // Nothing is the result of an operation that has none.
@@ -106,14 +138,10 @@ func prepare(path string, arguments []any) (*call, error) {
 	c := &call{path: path, functions: functions{}}
 	var values wire.List
 	for _, argument := range arguments {
-		switch handle, isHandle := argument.(*Handle); {
-		case !isHandle:
+		if handle, isHandle := argument.(*Handle); !isHandle {
 			values = append(values, argument)
-		case handle == nil:
-			return nil, fmt.Errorf("%w: the object did not come from its constructor", ErrInvalidInput)
-		default:
-			c.handles = append(c.handles, handle)
-			maps.Copy(c.functions, handle.functions)
+		} else if err := handle.lend(c); err != nil {
+			return nil, err
 		}
 	}
 	var err error
@@ -166,7 +194,7 @@ func (c *call) wait(ctx context.Context) event {
 
 func result[T any](c *call, last event) (value T, err error) {
 	if last.isHandle() {
-		handle := &Handle{last.held, c.functions}
+		handle := &Handle{object: last.held, functions: c.functions}
 		runtime.AddCleanup(handle, release, last.held)
 		return any(handle).(T), nil
 	}

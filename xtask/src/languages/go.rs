@@ -19,6 +19,7 @@ fn test() -> Result<()> {
     build()?;
     // Go's cache knows nothing of the native library, so no result may come from it.
     go("test -race -count=1 ./...", "bindings-go").run()?;
+    go("test -count=1 -run Memory .", "bindings-go").run()?;
     harness("TestGo")
 }
 

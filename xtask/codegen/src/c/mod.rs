@@ -28,6 +28,7 @@ struct Function {
     doc: String,
     path: &'static str,
     is_async: bool,
+    is_step: bool,
     parameters: Vec<String>,
     statements: Vec<String>,
     /// What `out` points to.
@@ -105,7 +106,7 @@ impl Function {
             inputs.push((format!("options: Option<&{kind}>"), "call.options(options)?;".into()));
         }
         let (parameters, statements) = inputs.into_iter().unzip();
-        let out = out(api, &row.result);
+        let out = out(api, &row.result).filter(|_| !row.is_step());
         let mut doc = row.doc.clone();
         if out.as_deref() == Some("OwnedJson") && row.role != Role::Property {
             doc += " The result is JSON.";
@@ -115,6 +116,7 @@ impl Function {
             doc,
             path: row.path,
             is_async: row.is_async,
+            is_step: row.is_step(),
             parameters,
             statements,
             out,

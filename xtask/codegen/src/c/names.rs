@@ -10,6 +10,7 @@ const TYPES: &[(&str, &str)] = &[
     ("SandboxClient", "sandbox"),
     ("PendingConnection", "connection"),
     ("AgentCredentialStore", "credential_store"),
+    ("WebhookFlowBuilder", "flow"),
     ("UsageInfo", "usage"),
     ("EmailCapture", "email"),
 ];

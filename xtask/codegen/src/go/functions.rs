@@ -31,6 +31,8 @@ pub struct Holder {
     groups: Vec<(String, Holder)>,
     /// Whether some operation takes it as a parameter, where it may be nil.
     is_argument: bool,
+    /// Whether some operation returns it or an error.
+    is_result: bool,
 }
 
 impl Holder {
@@ -54,7 +56,12 @@ impl Holder {
         };
         let mut parameters = package.operations().flat_map(|row| &row.parameters);
         let is_argument = parameters.any(|one| one.kind == Type::Handle(class.name.clone()));
-        Self { name, comment, groups, is_argument }
+        let is_result = package.operations().any(|row| {
+            *row.result.present() == Type::Handle(class.name.clone())
+                && !row.is_step()
+                && !cannot_fail(row)
+        });
+        Self { name, comment, groups, is_argument, is_result }
     }
 }
 
@@ -130,7 +137,14 @@ impl Function {
             }
             _ => {}
         }
-        let (results, body) = outcome(package, row, &arguments.join(", "))?;
+        let (results, body) = if row.is_step() {
+            let this = arguments[1].trim_end_matches(".handle");
+            let body = format!("native.Step({})\nreturn {this}", arguments.join(", "));
+            (types::of(api, &row.result)?, body)
+        } else {
+            let (results, value) = outcome(package, row, &arguments.join(", "))?;
+            (results, format!("return {value}"))
+        };
         if row.is_async || results.starts_with("iter.") {
             parameters.insert(0, ("ctx".into(), "context.Context".into()));
         }
@@ -183,16 +197,20 @@ fn ensure_class_is_here(package: &Package, name: &str) -> Result<()> {
     Ok(())
 }
 
-/// A function's results and its body.
+fn cannot_fail(row: &Operation) -> bool {
+    matches!(row.role, Role::Property | Role::Constant)
+        || row.overrides.get("go_errors") == Some("none")
+        || names::CANNOT_FAIL.contains(&row.path)
+}
+
+/// A function's results, and the expression that gives them.
 fn outcome(package: &Package, row: &Operation, arguments: &str) -> Result<(String, String)> {
     let api = package.api;
     let call = |result: &str| match row.is_async {
         true => format!("native.Call[{result}](ctx, {arguments})"),
         false => format!("native.Run[{result}]({arguments})"),
     };
-    let cannot_fail = matches!(row.role, Role::Property | Role::Constant)
-        || row.overrides.get("go_errors") == Some("none")
-        || names::CANNOT_FAIL.contains(&row.path);
+    let cannot_fail = cannot_fail(row);
     Ok(match row.result.present() {
         Type::Unit => ("error".into(), format!("native.Err({})", call("native.Nothing"))),
         Type::Handle(class) => {
@@ -206,6 +224,12 @@ fn outcome(package: &Package, row: &Operation, arguments: &str) -> Result<(Strin
             }
             ensure_class_is_here(package, class)?;
             let name = types::of_class(api, class);
+            if cannot_fail {
+                return Ok((
+                    format!("*{name}"),
+                    format!("&{name}{{native.Value[*native.Handle]({arguments})}}"),
+                ));
+            }
             (format!("(*{name}, error)"), format!("as{name}({handle})"))
         }
         Type::Seconds if cannot_fail => {

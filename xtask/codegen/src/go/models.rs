@@ -100,7 +100,9 @@ fn field(api: &Api, owner: &Definition, all: &[Field], field: &Field) -> Result<
     let fallback = default.and_then(Value::as_str).map(|text| format!("default={text}"));
     settings.extend(fallback.as_deref().filter(|_| owner.is_output));
 
-    let is_always_there = owner.is_output && field.is_always_written && default.is_none();
+    // A zero that is left out would be read back as the fallback.
+    let is_always_there =
+        owner.is_output && field.is_always_written && (default.is_none() || fallback.is_some());
     let is_kept = field.is_required || is_always_there && field.kind == *field.kind.present();
     let omission = if is_kept && kind != "time.Time" { "" } else { ",omitzero" };
     let wire = format!(" wire:\"{}\"", settings.join(","));

@@ -29,6 +29,7 @@ const OPERATIONS: &[(&str, &str)] = &[
 pub const CANNOT_FAIL: &[&str] = &[
     "credentials.agentCredentialsPath",
     "credentials.normalizeIssuer",
+    "WebhooksCC.flow",
     "LocalServer.now",
     "LocalServer.calls",
 ];
@@ -37,6 +38,7 @@ const TYPES: &[(&str, &str)] = &[
     ("ListRequestsOptions", "ListOptions"),
     ("ClearRequestsOptions", "ClearOptions"),
     ("UsageInfo", "Usage"),
+    ("WebhookFlowBuilder", "Flow"),
     ("Condition", "ResponseRuleCondition"),
     ("AgentAuthDiscovery", "Discovery"),
 ];

@@ -68,7 +68,7 @@ fn by_pointer(api: &Api, kind: &Type) -> Result<String> {
 
 pub fn of_class(api: &Api, name: &str) -> String {
     let renamed = class(api, name).and_then(|class| class.overrides.get("go"));
-    renamed.map_or_else(|| names::exported(name), str::to_owned)
+    renamed.map_or_else(|| names::of_type(name), str::to_owned)
 }
 
 fn is_text(api: &Api, kind: &Type) -> bool {

@@ -124,6 +124,13 @@ impl Class {
 }
 
 impl Operation {
+    /// Whether it is a step of a builder: it changes its object at once, and returns it.
+    pub fn is_step(&self) -> bool {
+        self.role == Role::Method
+            && !self.is_async
+            && self.result == Type::Handle(self.owner.clone())
+    }
+
     pub(super) fn read(
         row: &Row,
         classes: &[Class],

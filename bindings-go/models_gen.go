@@ -681,7 +681,7 @@ type Request struct {
 	// The HTTP method, or EMAIL.
 	Method string `json:"method"`
 	// The path after the slug; for mail, the recipient.
-	Path string `json:"path,omitzero" wire:"default=/"`
+	Path string `json:"path" wire:"default=/"`
 	// The headers, with names in lower case.
 	Headers Headers `json:"headers"`
 	// The body as text. Bytes that are not UTF-8 show as U+FFFD.
@@ -693,7 +693,7 @@ type Request struct {
 	// The Content-Type header.
 	ContentType string `json:"contentType,omitzero"`
 	// The sender's address.
-	IP string `json:"ip,omitzero" wire:"default=unknown"`
+	IP string `json:"ip" wire:"default=unknown"`
 	// The size of the body in bytes.
 	Size int `json:"size"`
 	// When it arrived, by the server's clock.

@@ -84,9 +84,8 @@ func TestMatcherVectors(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, vector := range file.Vectors {
-		// In two vectors, Go's zero value stands for "not given": an empty Tag asks for any tag, and
-		// an empty Path, which no real capture has, is "/".
-		isZero := string(vector.Input.Matcher.Tag) == `""` || vector.Name == "path/36"
+		// Go's zero value stands for "not given", so an empty Tag asks for any tag.
+		isZero := string(vector.Input.Matcher.Tag) == `""`
 		want := vector.Expected.Matches != isZero
 		if got := vector.Input.Matcher.build()(vector.Input.Request); got != want {
 			t.Errorf("%s: got %v", vector.Name, got)

@@ -219,6 +219,15 @@ typedef struct whk_email_extracts whk_email_extracts;
 // The verdict on a signature. It never holds the secret or the expected signature.
 typedef struct whk_signature_check whk_signature_check;
 
+// A request that is ready to send.
+typedef struct whk_built_request whk_built_request;
+
+// The provider and event that a request looks like.
+typedef struct whk_detected_webhook whk_detected_webhook;
+
+// What webhooks.cc adds to a request that it forwards as received.
+typedef struct whk_relayed_request_info whk_relayed_request_info;
+
 // What the receiver of a webhook answered.
 typedef struct whk_response whk_response;
 
@@ -272,6 +281,9 @@ typedef struct whk_error whk_error;
 
 // A test on a capture, which can say why it failed.
 typedef struct whk_matcher whk_matcher;
+
+// Verifies many requests with keys that are decoded once. Threads can share it.
+typedef struct whk_verifier whk_verifier;
 
 // Any bytes. NULL `data` with no `len` means that there are none.
 typedef struct {
@@ -848,6 +860,26 @@ typedef struct {
   const char *more_json;
 } whk_assertion_options;
 
+// A received request, and the terms on which to judge it. Zero is the default of every member.
+typedef struct {
+  // The body exactly as it arrived.
+  whk_bytes body;
+  // Names and values in turn, and then NULL. Names match in any case.
+  const char *const *headers;
+  // The URL that the provider called, for Twilio, Square and HubSpot.
+  const char *url;
+  // The HTTP method, for HubSpot. The default is POST.
+  const char *method;
+  // The moment to measure age from, in epoch milliseconds. The default is the clock.
+  int64_t now;
+  // How far a signed timestamp may be from `now`. The default is 300.
+  double tolerance_seconds;
+  // Accept a signature of any age, and so a replayed request too.
+  bool ignore_age;
+  // PayPal's certificate in PEM, which is trusted. By default it is downloaded.
+  const char *certificate;
+} whk_webhook;
+
 // Turns a `whk_switch` on.
 #define WHK_ON 1
 
@@ -878,6 +910,9 @@ const char *whk_request_header(const whk_request *request, const char *name);
 
 // The body exactly as it was sent. A NUL follows it.
 whk_bytes whk_request_body_bytes(const whk_request *request);
+
+// The body to send. A NUL follows it, and `data` is NULL if there is none.
+whk_bytes whk_built_request_body(const whk_built_request *request);
 
 // The HTTP status.
 int64_t whk_response_status(const whk_response *response);
@@ -1327,17 +1362,21 @@ whk_error *whk_flow_cleanup(const whk_flow *flow);
 // Runs the steps. The result is JSON.
 whk_error *whk_flow_run(const whk_flow *flow, const whk_cancel *cancel, char **out);
 
-// Builds a request, signed if a provider is named, without sending it. It needs no client. The result is JSON.
-whk_error *whk_build_request(const char *url,
-                             const whk_send_options *options,
-                             char **out);
+// Builds a request, signed if a provider is named, without sending it. It needs no client.
+whk_error *whk_build_request(const char *url, const whk_send_options *options, whk_built_request **out);
 
 // Tells which provider and event a request looks like. Anyone can imitate that, so verify
-// the signature before trusting it. The result is JSON.
-whk_error *whk_detect_webhook_info(const whk_request *request, char **out);
+// the signature before trusting it.
+whk_error *whk_detect_webhook_info(const whk_request *request, whk_detected_webhook **out);
 
 // Gives the id of the provider that a request looks like.
 whk_error *whk_detect_webhook_provider(const whk_request *request, char **out);
+
+// Checks a capture's signature as it stood when the request arrived.
+whk_error *whk_request_verify(const whk_request *request,
+                              const whk_verify_options *options,
+                              const whk_cancel *cancel,
+                              whk_signature_check **out);
 
 // Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 // deletes the endpoint.
@@ -2150,6 +2189,60 @@ const char *whk_signature_check_json(const whk_signature_check *check);
 // Frees a `whk_signature_check` that came through `out`.
 void whk_signature_check_free(whk_signature_check *check);
 
+// The HTTP method, in upper case.
+const char *whk_built_request_method(const whk_built_request *request);
+
+// The URL, exactly as it was given.
+const char *whk_built_request_url(const whk_built_request *request);
+
+// The headers.
+const whk_string_map *whk_built_request_headers(const whk_built_request *request);
+
+// The body: text, unless it was given as bytes and no provider signed it.
+const char *whk_built_request_body_json(const whk_built_request *request);
+
+// The whole `whk_built_request`.
+const char *whk_built_request_json(const whk_built_request *request);
+
+// Frees a `whk_built_request` that came through `out`.
+void whk_built_request_free(whk_built_request *request);
+
+// The provider's id.
+const char *whk_detected_webhook_provider(const whk_detected_webhook *webhook);
+
+// The provider's name for the event, if the request gives one.
+const char *whk_detected_webhook_event(const whk_detected_webhook *webhook);
+
+// Where the evidence is.
+const char *whk_detected_webhook_via(const whk_detected_webhook *webhook);
+
+// The header, or the path in the body, that matched.
+const char *whk_detected_webhook_matched_on(const whk_detected_webhook *webhook);
+
+// The whole `whk_detected_webhook`.
+const char *whk_detected_webhook_json(const whk_detected_webhook *webhook);
+
+// Frees a `whk_detected_webhook` that came through `out`.
+void whk_detected_webhook_free(whk_detected_webhook *webhook);
+
+// The capture's id. Retries repeat it, so it tells a duplicate from a new request.
+const char *whk_relayed_request_info_request_id(const whk_relayed_request_info *info);
+
+// When the request was captured, in ISO 8601.
+const char *whk_relayed_request_info_received_at(const whk_relayed_request_info *info);
+
+// The endpoint's slug. It is not signed.
+const char *whk_relayed_request_info_endpoint(const whk_relayed_request_info *info);
+
+// Which try this is, from 1. It is not signed.
+int64_t whk_relayed_request_info_attempt(const whk_relayed_request_info *info);
+
+// The whole `whk_relayed_request_info`.
+const char *whk_relayed_request_info_json(const whk_relayed_request_info *info);
+
+// Frees a `whk_relayed_request_info` that came through `out`.
+void whk_relayed_request_info_free(whk_relayed_request_info *info);
+
 // Returns the next capture, or nothing after the oldest.
 whk_error *whk_request_iterator_next(const whk_request_iterator *iterator,
                                      const whk_cancel *cancel,
@@ -2335,6 +2428,55 @@ whk_bytes whk_bytes_of(const char *text);
 
 // Frees text that a function gave through a `char **`.
 void whk_string_free(char *text);
+
+// Tells whether a request carries a fresh, genuine signature of a provider. `key` is the secret, or
+// the public key for Discord and SendGrid, or the webhook id for PayPal.
+//
+// A request that fails gives false and no error: errors are for mistakes in the call, and for a
+// certificate that cannot be downloaded. `out` is false after an error.
+whk_error *whk_verify_signature(const char *provider, const char *key, const whk_webhook *webhook, bool *out);
+
+// Like `whk_verify_signature`, but says why a request fails.
+whk_error *whk_check_signature(const char *provider,
+                               const char *key,
+                               const whk_webhook *webhook,
+                               whk_signature_check **out);
+
+// Makes a verifier from keys that end with NULL. Any one of them is enough, so an old and a new
+// secret can overlap during a rotation.
+whk_error *whk_verifier_new(const char *provider, const char *const *keys, whk_verifier **out);
+
+// Like `whk_verify_signature`, with the verifier's keys.
+whk_error *whk_verifier_verify(const whk_verifier *verifier, const whk_webhook *webhook, bool *out);
+
+// Like `whk_check_signature`, with the verifier's keys.
+whk_error *whk_verifier_check(const whk_verifier *verifier,
+                              const whk_webhook *webhook,
+                              whk_signature_check **out);
+
+// Frees a verifier.
+void whk_verifier_free(whk_verifier *verifier);
+
+// The URL of the certificate that a PayPal request needs, for a caller who fetches it. It is NULL
+// if the request is invalid without one, as when its URL is not PayPal's.
+whk_error *whk_paypal_certificate_url(const char *const *headers, char **out);
+
+// Verifies an email that webhooks.cc forwarded, and gives the JSON of its `email.received` event.
+//
+// A delivery that fails is an error of the kind `WHK_VERIFICATION`, with the code
+// `missing_headers`, `timestamp_out_of_range`, `invalid_signature` or `invalid_payload`.
+whk_error *whk_verify_forwarded_email(const char *secret, const whk_webhook *webhook, char **out);
+
+// Like `whk_verify_forwarded_email`, for a `request.received` event.
+whk_error *whk_verify_forwarded_request(const char *secret, const whk_webhook *webhook, char **out);
+
+// Like `whk_verify_forwarded_email`, for any JSON.
+whk_error *whk_verify_forwarded_json(const char *secret, const whk_webhook *webhook, char **out);
+
+// Verifies a request that was forwarded as received. Retries keep its time, so any age passes.
+whk_error *whk_verify_relayed_request(const char *secret,
+                                      const whk_webhook *webhook,
+                                      whk_relayed_request_info **out);
 
 #ifdef __cplusplus
 }  // extern "C"

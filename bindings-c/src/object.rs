@@ -50,7 +50,11 @@ pub(crate) use classes;
 
 pub(crate) fn wrap<T: Class>(output: Output, functions: Functions) -> Option<Box<T>> {
     let Output::Handle(handle) = output else { return None };
-    Some(Box::new(T::new(Object { handle, functions: functions.into(), properties: Mutex::default() })))
+    Some(Box::new(T::new(Object {
+        handle,
+        functions: functions.into(),
+        properties: Mutex::default(),
+    })))
 }
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -75,7 +75,8 @@ func aimAt(t *testing.T, server *webhookscc.LocalServer) {
 }
 
 func command(t *testing.T, words ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	// Not the test's context, which ends before a cleanup can see how the program exits.
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(cancel)
 	program := exec.CommandContext(ctx, words[0], words[1:]...)
 	program.Stderr = t.Output()

@@ -12,8 +12,13 @@ use crate::shell::{Run, artifact, command};
 
 pub const LANGUAGE: Language = Language { name: "go", test, lint, dist };
 
-const MODULES: [&str; 4] =
-    ["bindings-go", "conformance/harness", "examples/go", "benchmarks/go-page"];
+const MODULES: [&str; 5] = [
+    "bindings-go",
+    "conformance/harness",
+    "examples/go",
+    "benchmarks/go-page",
+    "benchmarks/signatures-cgo",
+];
 
 fn test() -> Result<()> {
     build()?;

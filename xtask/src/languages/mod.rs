@@ -16,7 +16,15 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-const LANGUAGES: &[Language] = &[rust::LANGUAGE, python::LANGUAGE, node::LANGUAGE, c::LANGUAGE, go::LANGUAGE, interop::LANGUAGE, mcp::LANGUAGE];
+const LANGUAGES: &[Language] = &[
+    rust::LANGUAGE,
+    python::LANGUAGE,
+    node::LANGUAGE,
+    c::LANGUAGE,
+    go::LANGUAGE,
+    interop::LANGUAGE,
+    mcp::LANGUAGE,
+];
 
 /// One language's tasks. Each sets up what it needs, so that it can run alone.
 pub struct Language {

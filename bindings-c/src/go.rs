@@ -2,15 +2,13 @@
 //!
 //! It is no part of the C API. Its header is `bindings-go/internal/native/bridge.h`.
 
-// cbindgen reads this file as a root, and would look for the module beside it.
-#[path = "go/signatures.rs"]
-mod signatures;
+use std::mem::MaybeUninit;
 
 use bytes::Bytes;
 use serde_json::json;
 use webhooks_cc::{Error, Host, Result};
 use webhooks_cc_bridge::{
-    AnyHandle, Call, Event, Input, Operation, Output, Question, guarded, operation,
+    AnyHandle, Call, Event, Input, Operation, Output, Question, guarded, operation, verify_packed,
 };
 
 use crate::pointers::Array;
@@ -131,6 +129,39 @@ pub extern "C" fn whk_go_start(
     });
     let call = started.map_err(|error| sink(key, whk_go_event::done(Err(error))));
     call.ok().map(|call| Box::new(whk_go_held::Call(call)))
+}
+
+/// `report` is set unless a request is valid and nothing more needs saying.
+#[repr(C)]
+pub struct whk_go_verdict {
+    has_report: bool,
+    report: MaybeUninit<whk_go_event>,
+}
+
+/// Judges a request that is packed as `sdk-bridge/src/packed.rs` describes.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_go_verify(
+    keys: Option<&whk_go_held>,
+    packed: Array<u8>,
+    packed_len: usize,
+    body: Array<u8>,
+    body_len: usize,
+) -> whk_go_verdict {
+    let keys = if let Some(whk_go_held::Handle(keys)) = keys { Some(keys) } else { None };
+    let judge = || {
+        verify_packed(
+            packed.first(packed_len, "packed")?,
+            Some(body.first(body_len, "body")?),
+            keys,
+        )
+    };
+    let report = judge()
+        .transpose()
+        .map(|json| whk_go_event::done(json.map(|json| Output::Json(json.into()))));
+    whk_go_verdict {
+        has_report: report.is_some(),
+        report: report.map_or(MaybeUninit::zeroed(), MaybeUninit::new),
+    }
 }
 
 /// Stops a call.

@@ -104,6 +104,17 @@ test("every kind of headers and body verifies", async () => {
   }
 });
 
+test("text verifies at any size, after longer and shorter text", async () => {
+  for (const length of [0, 5_000, 400_000, 3]) {
+    const body = "€".repeat(length);
+    const { headers } = await build("github", { body, secret: "sécret\0" });
+    assert.ok(await sdk.verifyGitHubSignature(body, headers["x-hub-signature-256"], "sécret\0"));
+    assert.ok(
+      !(await sdk.verifyGitHubSignature(`${body}.`, headers["x-hub-signature-256"], "sécret\0")),
+    );
+  }
+});
+
 test("a parsed body asks for the raw bytes, except Twilio's form", async () => {
   const { headers } = await build("stripe", { body });
   await assert.rejects(

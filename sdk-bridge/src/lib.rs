@@ -17,6 +17,7 @@ mod handle;
 mod input;
 mod operation;
 mod output;
+mod packed;
 mod row;
 mod runtime;
 #[cfg(feature = "schema")]
@@ -29,4 +30,5 @@ pub use handle::{AnyHandle, Handle, MaybeHandle};
 pub use input::{Binary, Input, With};
 pub use operation::{Operation, operation};
 pub use output::{Output, Verbatim};
+pub use packed::verify_packed;
 pub use webhooks_cc::{Error, ErrorKind, Result};

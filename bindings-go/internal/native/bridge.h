@@ -16,18 +16,6 @@ typedef enum {
   WHK_GO_QUESTION,
 } whk_go_kind;
 
-// What to do about PayPal's certificate, or that the request is a forwarded delivery.
-typedef enum {
-  // Download it.
-  WHK_GO_DOWNLOAD,
-  // Report its `certificateUrl`.
-  WHK_GO_ASK,
-  // It is among the texts.
-  WHK_GO_SUPPLIED,
-  // The first text is the kind of delivery, and the report is its JSON.
-  WHK_GO_FORWARDED,
-} whk_go_mode;
-
 // Something that Go holds until it calls `whk_go_release`.
 typedef struct whk_go_held whk_go_held;
 
@@ -40,21 +28,11 @@ typedef struct {
   whk_go_held *held;
 } whk_go_event;
 
-// `report` is set unless the request is valid and nothing more needs saying.
+// `report` is set unless a request is valid and nothing more needs saying.
 typedef struct {
   bool has_report;
   whk_go_event report;
 } whk_go_verdict;
-
-// How to judge a request.
-typedef struct {
-  whk_go_mode mode;
-  bool has_now;
-  bool has_tolerance;
-  bool ignore_age;
-  int64_t now;
-  double tolerance;
-} whk_go_terms;
 
 #ifdef __cplusplus
 extern "C" {
@@ -81,6 +59,13 @@ whk_go_held *whk_go_start(const uint8_t *path,
                           void (*sink)(size_t key, whk_go_event event),
                           size_t key);
 
+// Judges a request that is packed as `sdk-bridge/src/packed.rs` describes.
+whk_go_verdict whk_go_verify(const whk_go_held *keys,
+                             const uint8_t *packed,
+                             size_t packed_len,
+                             const uint8_t *body,
+                             size_t body_len);
+
 // Stops a call.
 void whk_go_cancel(const whk_go_held *call);
 
@@ -89,15 +74,6 @@ void whk_go_answer(whk_go_held *question, bool has_failed, const uint8_t *text, 
 
 // Lets go of anything held.
 void whk_go_release(whk_go_held *held);
-
-// Judges a request. The texts are the provider, secret, public key, URL, method and certificate,
-// and then the values of the headers that the provider reads. `keys` replaces the secret.
-whk_go_verdict whk_go_verify(const whk_go_held *keys,
-                             whk_go_terms terms,
-                             const uint8_t *texts,
-                             size_t texts_len,
-                             const uint8_t *body,
-                             size_t body_len);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -10,6 +10,7 @@ import "C"
 
 import (
 	"encoding/binary"
+	"math"
 	"runtime"
 	"time"
 
@@ -17,14 +18,14 @@ import (
 )
 
 // Mode says what to do about PayPal's certificate, or that a request is a forwarded delivery.
-type Mode C.whk_go_mode
+type Mode byte
 
-// The modes, which bridge.h describes.
+// The modes, which sdk-bridge/src/packed.rs describes with the rest of a packed request.
 const (
-	Download  Mode = C.WHK_GO_DOWNLOAD
-	Ask       Mode = C.WHK_GO_ASK
-	Supplied  Mode = C.WHK_GO_SUPPLIED
-	Forwarded Mode = C.WHK_GO_FORWARDED
+	Download Mode = iota
+	Ask
+	Supplied
+	Forwarded
 )
 
 // Terms say how to judge a request.
@@ -37,12 +38,28 @@ type Terms struct {
 	IgnoreAge    bool
 }
 
+func (t Terms) flags() (flags byte) {
+	for bit, isSet := range [...]bool{!t.Now.IsZero(), t.HasTolerance, t.IgnoreAge} {
+		if isSet {
+			flags |= 1 << bit
+		}
+	}
+	return flags
+}
+
 // Verify judges a request by a direct call, which allocates nothing if it is valid. The texts are
-// those that bridge.h lists. The result is nil for a valid request, and otherwise JSON.
+// all but the body. The result is nil for a valid request, and otherwise JSON.
 func Verify(keys *Handle, terms Terms, texts []string, body []byte) ([]byte, error) {
-	packed := make([]byte, 0, 512)
+	le := binary.LittleEndian
+	packed := le.AppendUint16(append(make([]byte, 0, 512), byte(terms.Mode), terms.flags()), uint16(len(texts)+1))[:8]
+	packed = le.AppendUint64(packed, math.Float64bits(float64(terms.Now.UnixMilli())))
+	packed = le.AppendUint64(packed, math.Float64bits(terms.Tolerance.Seconds()))
 	for _, text := range texts {
-		packed = append(binary.LittleEndian.AppendUint32(packed, uint32(len(text))), text...)
+		packed = le.AppendUint32(packed, uint32(len(text)))
+	}
+	packed = le.AppendUint32(packed, 0) // The body is passed beside the buffer.
+	for _, text := range texts {
+		packed = append(packed, text...)
 	}
 	var object held
 	if keys != nil {
@@ -50,14 +67,7 @@ func Verify(keys *Handle, terms Terms, texts []string, body []byte) ([]byte, err
 	}
 	packedData, packedSize := bytesOf(packed)
 	bodyData, bodySize := bytesOf(body)
-	verdict := C.whk_go_verify(object, C.whk_go_terms{
-		mode:          C.whk_go_mode(terms.Mode),
-		has_now:       C.bool(!terms.Now.IsZero()),
-		has_tolerance: C.bool(terms.HasTolerance),
-		ignore_age:    C.bool(terms.IgnoreAge),
-		now:           C.int64_t(terms.Now.UnixMilli()),
-		tolerance:     C.double(terms.Tolerance.Seconds()),
-	}, packedData, packedSize, bodyData, bodySize)
+	verdict := C.whk_go_verify(object, packedData, packedSize, bodyData, bodySize)
 	runtime.KeepAlive(keys)
 	if !verdict.has_report {
 		return nil, nil

@@ -8,25 +8,24 @@ import {
   type AgeOptions,
   type BodyInput,
   type HeadersInput,
-  asKey,
-  asMillis,
-  packHeaders,
-  splitBody,
+  asText,
+  withHeaders,
 } from "./inputs.js";
+import { FORWARDED, bytesOf, pack } from "./packed.js";
 
 /** The options of the verifiers of forwarded JSON. */
 export type VerifyForwardedEmailOptions = AgeOptions;
 
 function verify<T>(
-  kind: Parameters<typeof native.forwarded>[0],
+  kind: "email" | "request" | "json" | "relayed",
   body: BodyInput,
   headers: HeadersInput,
   secret: string,
-  { now, toleranceSeconds, ignoreAge }: AgeOptions = {},
+  age: AgeOptions = {},
 ): T {
-  const request = [...splitBody(body), packHeaders(headers, "forwarded")] as const;
-  const age = [asMillis(now), toleranceSeconds, ignoreAge === true] as const;
-  return JSON.parse(direct(() => native.forwarded(kind, asKey(secret) ?? "", ...request, ...age)));
+  const texts = withHeaders([kind, asText(secret), "", "", "", ""], headers, "forwarded");
+  const packed = pack(FORWARDED, texts, body, age.now, age);
+  return JSON.parse(direct(() => native.judge(packed, bytesOf(body))) as string);
 }
 
 /**

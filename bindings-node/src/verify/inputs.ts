@@ -1,7 +1,6 @@
 // Bodies and headers, from the forms that frameworks give to the one that the native library takes.
 
 import { run } from "../bridge/call.js";
-import { asBuffer } from "../bridge/values.js";
 
 /** The body exactly as it arrived, before any parsing. */
 export type BodyInput = string | ArrayBufferView | ArrayBuffer | null | undefined;
@@ -27,17 +26,8 @@ export interface AgeOptions {
   ignoreAge?: boolean;
 }
 
-const PARSED = new Uint8Array();
-
-/** The body as the native library's `bytes` and `text`. */
-export function splitBody(body: unknown): [Uint8Array | undefined, string | undefined] {
-  if (typeof body === "string") return [undefined, body];
-  if (body == null) return [undefined, undefined];
-  const bytes = body instanceof Uint8Array ? body : asBuffer(body);
-  return bytes ? [bytes, undefined] : [PARSED, parsedJson(body)];
-}
-
-function parsedJson(body: object): string {
+/** A body that a framework has parsed, with all values of a form's repeated names. */
+export function parsedJson(body: unknown): string {
   const isForm = body instanceof URLSearchParams || body instanceof FormData;
   const fields = isForm && [...body.keys()].map((name) => [name, body.getAll(name)]);
   try {
@@ -50,18 +40,19 @@ function parsedJson(body: object): string {
 
 let namesRead: Map<string, string[]> | undefined;
 
-/** The values of the headers that `provider` reads, in the core's order, each ended by NUL. */
-export function packHeaders(headers: HeadersInput | undefined, provider: string): string {
+/** Adds to `texts` the values of the headers that `provider` reads, in the core's order. */
+export function withHeaders(
+  texts: string[],
+  headers: HeadersInput | undefined,
+  provider: string,
+): string[] {
   namesRead ??= new Map(
     Object.entries(run<Record<string, string[]>>("verify.headersRead", [], [])),
   );
-  const names = namesRead.get(provider) ?? [];
-  let packed = "";
-  for (const value of pick(headers ?? {}, names)) {
-    const text = Array.isArray(value) ? value.join(", ") : typeof value === "string" ? value : "";
-    packed += `${text.includes("\0") ? text.replaceAll("\0", "\ufffd") : text}\0`;
+  for (const value of pick(headers ?? {}, namesRead.get(provider) ?? [])) {
+    texts.push(Array.isArray(value) ? value.join(", ") : asText(value));
   }
-  return packed;
+  return texts;
 }
 
 function pick(headers: HeadersInput, names: string[]): HeaderValue[] {
@@ -83,9 +74,5 @@ function scan(pairs: Iterable<readonly [string, HeaderValue]>, names: string[]):
   return values;
 }
 
-/** A key of another type counts as missing. */
-export const asKey = (key: unknown): string | undefined =>
-  typeof key === "string" ? key : undefined;
-
-export const asMillis = (now?: number | Date): number | undefined =>
-  now == null ? undefined : +now;
+/** A value of another type counts as missing. */
+export const asText = (value: unknown): string => (typeof value === "string" ? value : "");

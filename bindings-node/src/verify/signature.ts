@@ -1,8 +1,9 @@
 // Verifying the signatures of providers.
 
-import { direct } from "../bridge/call.js";
+import { direct, run } from "../bridge/call.js";
+import { toError } from "../bridge/failure.js";
 import { native } from "../bridge/native.js";
-import { asBuffer } from "../bridge/values.js";
+import type { Handle } from "../bridge/resource.js";
 import type { VERIFY_PROVIDERS } from "../generated/templates.js";
 import type { SignatureCheck } from "../generated/types.js";
 import {
@@ -10,12 +11,10 @@ import {
   type BodyInput,
   type HeadersInput,
   type TwilioBodyInput,
-  asKey,
-  asMillis,
-  packHeaders,
-  splitBody,
+  asText,
+  withHeaders,
 } from "./inputs.js";
-import type { Certificate, Keys } from "./native.js";
+import { ASK, DOWNLOAD, type Keys, SUPPLIED, bytesOf, pack } from "./packed.js";
 
 /** The id of a provider whose signatures can be verified. */
 export type VerifyProvider = (typeof VERIFY_PROVIDERS)[number];
@@ -62,44 +61,47 @@ export function judge(
   request: SignedRequest,
   options: VerifySignatureOptions,
   keys?: Keys,
-  certificate?: Certificate,
+  mode = ASK,
+  certificate = "",
 ): SignatureCheck | Promise<SignatureCheck> {
-  const provider = String(options.provider);
-  const [bytes, text] = splitBody(
-    request.bodyRaw ? Buffer.from(request.bodyRaw, "base64") : request.body,
-  );
-  const headers = packHeaders(request.headers, provider);
-  const failure = direct(() =>
-    native.judge(
-      provider,
-      keys,
-      asKey(options.secret),
-      asKey(options.publicKey),
-      bytes,
-      text,
-      headers,
-      options.url?.toString(),
-      options.method ?? request.method,
-      asMillis(options.now ?? request.receivedAt),
-      options.toleranceSeconds,
-      options.ignoreAge === true,
-      certificate,
-    ),
-  );
-  if (failure === null) return { valid: true, reason: null, message: null, ageSeconds: null };
-  const outcome: Outcome = JSON.parse(failure);
-  if (!("certificateUrl" in outcome)) return outcome;
-  return fetchCertificate(outcome.certificateUrl, options).then((fetched) =>
-    judge(request, options, keys, fetched),
+  const { provider, secret, publicKey, url, method = request.method } = options;
+  const body = request.bodyRaw ? Buffer.from(request.bodyRaw, "base64") : request.body;
+  const texts = [
+    asText(provider),
+    asText(secret),
+    asText(publicKey),
+    String(url ?? ""),
+    asText(method),
+    certificate,
+  ];
+  withHeaders(texts, request.headers, provider);
+  const packed = pack(mode, texts, body, options.now ?? request.receivedAt, options);
+  if (mode === DOWNLOAD) {
+    return native.judgeLater(packed, bytesOf(body), keys).then(([report, failure]) => {
+      if (failure !== null) throw toError(JSON.parse(failure));
+      return readReport(report) as SignatureCheck;
+    });
+  }
+  const outcome = readReport(direct(() => native.judge(packed, bytesOf(body), keys)));
+  if ("valid" in outcome) return outcome;
+  if (!options.fetchCertificate) return judge(request, options, keys, DOWNLOAD);
+  return fetchCertificate(outcome.certificateUrl, options).then((pem) =>
+    judge(request, options, keys, SUPPLIED, pem),
   );
 }
 
-async function fetchCertificate(url: string, terms: VerifyTerms): Promise<Certificate> {
-  if (!terms.fetchCertificate) return native.downloadCertificate(url);
+function readReport(report: string | null): Outcome {
+  return report === null
+    ? { valid: true, reason: null, message: null, ageSeconds: null }
+    : JSON.parse(report);
+}
+
+async function fetchCertificate(url: string, terms: VerifyTerms): Promise<string> {
   try {
-    return native.suppliedCertificate(true, String(await terms.fetchCertificate(url)));
-  } catch (error) {
-    return native.suppliedCertificate(false, `fetchCertificate threw ${String(error)}`);
+    return String(await terms.fetchCertificate?.(url));
+  } catch (cause) {
+    const message = "Could not get PayPal's certificate: fetchCertificate threw";
+    throw toError({ kind: "network", code: "certificate_unavailable", message }, { cause });
   }
 }
 
@@ -145,10 +147,8 @@ export class Verifier {
   readonly #options: VerifySignatureOptions;
 
   constructor({ secret, publicKey, ...options }: VerifierOptions) {
-    const keys = [secret ?? publicKey].flat().map((key) => asKey(key) ?? "");
-    this.#keys = direct(() =>
-      native.decodeKeys(String(options.provider), keys, options.toleranceSeconds),
-    );
+    const keys = [secret ?? publicKey].flat().map(asText);
+    this.#keys = run<Handle>("Keys.new", [], [options.provider, keys]).external;
     this.#options = options;
   }
 
@@ -174,6 +174,6 @@ export function buildPayPalTransmissionMessage(
   transmissionTime: string,
   webhookId: string,
 ): string {
-  const bytes = asBuffer(body) ?? Buffer.from((body ?? "") as string);
+  const bytes = bytesOf(body) ?? Buffer.from((body ?? "") as string);
   return native.paypalMessage(bytes, transmissionId, transmissionTime, webhookId);
 }

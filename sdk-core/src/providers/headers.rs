@@ -22,29 +22,8 @@ impl dyn HeaderLookup + '_ {
 
 impl HeaderLookup for http::HeaderMap {
     fn header(&self, name: &str) -> Option<Cow<'_, str>> {
-        self.get(name).map(|value| value_text(value.as_bytes()))
+        self.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()))
     }
-}
-
-/// The values of the headers that verification reads, in the order of their names. A binding picks
-/// them on its own side, where that is cheap.
-pub struct PickedHeaders<'a, V> {
-    /// From [`super::Provider::headers_read`] or [`super::Forwarded::headers_read`].
-    pub names: &'a [&'a str],
-    /// Empty, or left off the end, for a header that the request lacks.
-    pub values: &'a [V],
-}
-
-impl<V: AsRef<[u8]>> HeaderLookup for PickedHeaders<'_, V> {
-    fn header(&self, name: &str) -> Option<Cow<'_, str>> {
-        let (_, value) = self.names.iter().zip(self.values).find(|(known, _)| **known == name)?;
-        Some(value_text(value.as_ref()))
-    }
-}
-
-/// `from_utf8` is several times faster than the lossy form on the ASCII that headers nearly always are.
-fn value_text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Implements the lookup for a collection that iterates over names and values.

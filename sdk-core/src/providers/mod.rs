@@ -44,7 +44,7 @@ pub use forwarded::{
     Forwarded, RelayedRequestInfo, sign_forwarded, sign_relayed, verify_forwarded_email,
     verify_forwarded_json, verify_forwarded_request, verify_relayed_request,
 };
-pub use headers::{HeaderLookup, PickedHeaders};
+pub use headers::HeaderLookup;
 pub use provider::Provider;
 pub use resign::{SignOptions, sign_again};
 pub use schemes::paypal::build_paypal_transmission_message;

@@ -25,9 +25,11 @@ const (
 
 // Client is a client of one account. It is safe to share between threads.
 type Client struct {
-	Endpoints *EndpointsService
-	Requests  *RequestsService
-	Teams     *TeamsService
+	Endpoints    *EndpointsService
+	Requests     *RequestsService
+	Destinations *DestinationsService
+	Forwarding   *ForwardingService
+	Teams        *TeamsService
 
 	handle *native.Handle
 }
@@ -39,6 +41,16 @@ type EndpointsService struct {
 
 // RequestsService has the methods of Client.Requests.
 type RequestsService struct {
+	handle *native.Handle
+}
+
+// DestinationsService has the methods of Client.Destinations.
+type DestinationsService struct {
+	handle *native.Handle
+}
+
+// ForwardingService has the methods of Client.Forwarding.
+type ForwardingService struct {
 	handle *native.Handle
 }
 
@@ -59,8 +71,10 @@ func asClient(handle *native.Handle, err error) (*Client, error) {
 		return nil, err
 	}
 	return &Client{
-		Endpoints: &EndpointsService{handle: handle},
-		Requests:  &RequestsService{handle: handle},
+		Endpoints:    &EndpointsService{handle: handle},
+		Requests:     &RequestsService{handle: handle},
+		Destinations: &DestinationsService{handle: handle},
+		Forwarding:   &ForwardingService{handle: handle},
 		Teams: &TeamsService{
 			Invites: &TeamsInvitesService{handle: handle},
 			handle:  handle,

@@ -29,6 +29,9 @@ func (f Field[T]) Get() (value T, ok bool) {
 // IsZero reports whether the field leaves the setting as it is.
 func (f Field[T]) IsZero() bool { return !f.isGiven }
 
+// WireValue is the value as this package sends it, in the unit that the field's tag names.
+func (f Field[T]) WireValue() (any, error) { return f.value, nil }
+
 // MarshalJSON writes the value, or null.
 func (f Field[T]) MarshalJSON() ([]byte, error) { return wire.Marshal(f.value) }
 

@@ -211,6 +211,365 @@ func (c ConnectedAgent) MarshalJSON() ([]byte, error) { return wire.Marshal(c) }
 // UnmarshalJSON reads the shape that the service uses.
 func (c *ConnectedAgent) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, c) }
 
+// DeliveryAttempt is one try of a delivery.
+type DeliveryAttempt struct {
+	// When it began.
+	AttemptedAt time.Time `json:"attemptedAt,omitzero"`
+	// The HTTP status; null without an answer.
+	Status int `json:"status,omitzero"`
+	// How long it took, in milliseconds.
+	DurationMs int `json:"durationMs"`
+	// Why it failed.
+	Error string `json:"error,omitzero"`
+	// The first kilobyte of the answer.
+	ResponseExcerpt string `json:"responseExcerpt,omitzero"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (d DeliveryAttempt) MarshalJSON() ([]byte, error) { return wire.Marshal(d) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (d *DeliveryAttempt) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, d) }
+
+// DeliveryCounts is deliveries, by how they ended.
+type DeliveryCounts struct {
+	// Those that got a 2xx.
+	Delivered int `json:"delivered"`
+	// Those that were given up.
+	Failed int `json:"failed"`
+	// Those that were never sent.
+	Skipped int `json:"skipped"`
+}
+
+// DeliveryDestination is the destination of a delivery.
+type DeliveryDestination struct {
+	// The destination's id.
+	ID string `json:"id"`
+	// Its name.
+	Name string `json:"name,omitzero"`
+	// Its URL, for the endpoint's owner.
+	URL string `json:"url,omitzero"`
+}
+
+// DeliveryLogEntry is one line of an endpoint's delivery log.
+type DeliveryLogEntry struct {
+	// The delivery's id.
+	ID string `json:"id"`
+	// The id of the capture that it carries.
+	RequestID string `json:"requestId"`
+	// Whether that is a webhook or a mail.
+	Kind RequestKind `json:"kind,omitzero"`
+	// Where it stands.
+	Status DeliveryStatus `json:"status" wire:"default=pending"`
+	// Where it goes; null once that is deleted.
+	Destination *DeliveryDestination `json:"destination,omitzero"`
+	// How often it was tried.
+	Attempts int `json:"attempts"`
+	// When it was queued.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// When it ended.
+	FinishedAt time.Time `json:"finishedAt,omitzero"`
+	// When it is tried next.
+	NextAttemptAt time.Time `json:"nextAttemptAt,omitzero"`
+	// The HTTP status of the last try.
+	LastStatus int `json:"lastStatus,omitzero"`
+	// Why the last try failed, or why there is no other.
+	LastError string `json:"lastError,omitzero"`
+	// The form in which it is sent.
+	Format string `json:"format,omitzero"`
+	// When the sender says it sent the capture.
+	SenderAt time.Time `json:"senderAt,omitzero"`
+	// Where in the capture it says so.
+	SenderSource string `json:"senderSource,omitzero"`
+	// The subject, for mail.
+	Subject string `json:"subject,omitzero"`
+	// How long the last try took, in milliseconds.
+	LastDurationMs int `json:"lastDurationMs,omitzero"`
+	// The capture's method.
+	Method string `json:"method,omitzero"`
+	// The capture's path.
+	Path string `json:"path,omitzero"`
+	// When the capture arrived.
+	ReceivedAt time.Time `json:"receivedAt,omitzero"`
+	// What lists the entries older than this one, when given as before.
+	Cursor string `json:"cursor,omitzero"`
+	// The JSON that this was read from, with any members that this release does not know.
+	Raw json.RawMessage `json:"-" wire:"raw"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (d DeliveryLogEntry) MarshalJSON() ([]byte, error) { return wire.Marshal(d) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (d *DeliveryLogEntry) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, d) }
+
+// DeliveryStatus says where a delivery stands.
+type DeliveryStatus = string
+
+// The values of [DeliveryStatus].
+const (
+	// It is waiting for a try.
+	DeliveryPending = "pending"
+	// The destination answered 2xx.
+	DeliverySucceeded = "succeeded"
+	// It was given up.
+	DeliveryFailed = "failed"
+	// It is never sent, as when it was throttled.
+	DeliverySkipped = "skipped"
+)
+
+// DeliverySummary is the counts of an endpoint's deliveries.
+type DeliverySummary struct {
+	// Those that ended in the last 24 hours.
+	Last24h DeliveryCounts `json:"last24h"`
+	// Those that are waiting.
+	Pending int `json:"pending"`
+	// Those that were given up, at any time.
+	Failed int `json:"failed"`
+	// All that are in the log.
+	Total int `json:"total"`
+}
+
+// Destination is a URL to which an endpoint's captures are delivered.
+type Destination struct {
+	// The destination's id.
+	ID string `json:"id"`
+	// Its place among the endpoint's destinations, from 0.
+	Position int `json:"position"`
+	// Its name.
+	Name string `json:"name,omitzero"`
+	// Whether anything is delivered to it.
+	Enabled bool `json:"enabled"`
+	// Where deliveries go.
+	URL string `json:"url"`
+	// Whether it has a signing secret.
+	HasSecret bool `json:"hasSecret"`
+	// Whether it takes webhooks.
+	HTTP bool `json:"http"`
+	// Whether it takes mail.
+	Email bool `json:"email"`
+	// The form in which captures are sent, such as auto or json.
+	Format string `json:"format"`
+	// Which captures it takes; all when null.
+	Filter *DestinationFilter `json:"filter,omitzero"`
+	// The JSON that the format template fills in.
+	BodyTemplate any `json:"bodyTemplate"`
+	// The text that the format chat fills in.
+	MessageTemplate string `json:"messageTemplate,omitzero"`
+	// The headers added to each delivery, with their values masked.
+	Headers []DestinationHeader `json:"headers"`
+	// Whether a webhook that goes as received keeps its path.
+	AppendPath bool `json:"appendPath"`
+	// How long a failed delivery is tried again.
+	Retry time.Duration `json:"retrySeconds" wire:"seconds"`
+	// Whether each delivery waits for the one before it.
+	KeepOrder bool `json:"keepOrder"`
+	// The path of the sender's own timestamp in the body.
+	SentField string `json:"sentField,omitzero"`
+	// The least time between deliveries. Captures in between are skipped.
+	Throttle time.Duration `json:"throttleSeconds" wire:"seconds"`
+	// The pause between a capture and its delivery.
+	Delay time.Duration `json:"delaySeconds" wire:"seconds"`
+	// forward for the endpoint's forwarding URL, notify for its notification URL.
+	Role string `json:"role,omitzero"`
+	// When it was created.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// When it was last changed.
+	UpdatedAt time.Time `json:"updatedAt,omitzero"`
+	// Whether a key to sign the format mailgun is saved.
+	HasMailgunSigningKey bool `json:"hasMailgunSigningKey"`
+	// Its recent deliveries, when the list was asked for them.
+	Summary *DestinationSummary `json:"summary,omitzero"`
+	// The JSON that this was read from, with any members that this release does not know.
+	Raw json.RawMessage `json:"-" wire:"raw"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (d Destination) MarshalJSON() ([]byte, error) { return wire.Marshal(d) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (d *Destination) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, d) }
+
+// DestinationFilter is the conditions that a capture must meet to be delivered.
+type DestinationFilter struct {
+	// At most 10 conditions. With none, everything passes.
+	Conditions []ResponseRuleCondition `json:"conditions"`
+	// Whether all must hold (the default) or any.
+	Logic Logic `json:"logic" wire:"default=and"`
+}
+
+// DestinationFormat is the form in which a destination gets captures.
+type DestinationFormat = string
+
+// The values of [DestinationFormat].
+const (
+	// A chat message for Slack and Discord; elsewhere webhooks as received and mail as JSON.
+	FormatAuto = "auto"
+	// A webhook's own method, headers and bytes. Mail goes as JSON.
+	FormatAsReceived = "as_received"
+	// A signed request.received or email.received event.
+	FormatJSON = "json"
+	// The body template, filled in and signed.
+	FormatTemplate = "template"
+	// A message for Slack or Discord.
+	FormatChat = "chat"
+	// Mail as Postmark posts it. Webhooks go as received.
+	FormatPostmark = "postmark"
+	// Mail as SendGrid posts it. Webhooks go as received.
+	FormatSendGrid = "sendgrid"
+	// Mail as Mailgun posts it. Webhooks go as received.
+	FormatMailgun = "mailgun"
+	// Mail as CloudMailin posts it. Webhooks go as received.
+	FormatCloudMailin = "cloudmailin"
+)
+
+// DestinationHeader is a header that is added to deliveries.
+type DestinationHeader struct {
+	// The header's name.
+	Name string `json:"name"`
+	// A mask, with the last four characters of a long value.
+	Value string `json:"value"`
+}
+
+// DestinationHeaderInput is a header to add to deliveries.
+type DestinationHeaderInput struct {
+	// The header's name, of at most 64 characters.
+	Name string `json:"name"`
+	// Its value, of at most 1024 characters. Without one, the saved value stays.
+	Value string `json:"value,omitzero" wire:"secret"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (d DestinationHeaderInput) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(d)) }
+
+// LogValue hides the secret fields from log/slog.
+func (d DestinationHeaderInput) LogValue() slog.Value { return slog.StringValue(wire.Redacted(d)) }
+
+// DestinationInput is a destination's settings. Those left out get their default, or stay as
+// they are.
+type DestinationInput struct {
+	// Where deliveries go; a new destination needs it. The hosted service takes public https URLs.
+	URL Field[string] `json:"url,omitzero"`
+	// A name of at most 100 characters.
+	Name Field[string] `json:"name,omitzero"`
+	// Whether anything is delivered. Turning it off fails what is waiting. Default: true.
+	Enabled Field[bool] `json:"enabled,omitzero"`
+	// Whether it takes webhooks. Default: true.
+	HTTP Field[bool] `json:"http,omitzero"`
+	// Whether it takes mail. Default: true.
+	Email Field[bool] `json:"email,omitzero"`
+	// The form in which captures are sent. Default: auto.
+	Format Field[DestinationFormat] `json:"format,omitzero"`
+	// Which captures it takes. Default: all.
+	Filter Field[DestinationFilter] `json:"filter,omitzero"`
+	// The JSON value, with placeholders in its strings, that the format template sends.
+	BodyTemplate Field[any] `json:"bodyTemplate,omitzero"`
+	// The text, with placeholders, that the format chat sends; at most 4000 characters.
+	MessageTemplate Field[string] `json:"messageTemplate,omitzero"`
+	// The key that signs the format mailgun. It never comes back.
+	MailgunSigningKey Field[string] `json:"mailgunSigningKey,omitzero" wire:"secret"`
+	// At most 10 headers to add to each delivery. They replace the saved list.
+	Headers Field[[]DestinationHeaderInput] `json:"headers,omitzero"`
+	// Whether a webhook that goes as received keeps its path. Default: true.
+	AppendPath Field[bool] `json:"appendPath,omitzero"`
+	// How long a failed delivery is tried again: 0, 3600 or 86400 seconds (the default).
+	Retry Field[time.Duration] `json:"retrySeconds,omitzero" wire:"seconds"`
+	// Whether each delivery waits for the one before it. Default: false.
+	KeepOrder Field[bool] `json:"keepOrder,omitzero"`
+	// The path of the sender's own timestamp in the body, such as data.created.
+	SentField Field[string] `json:"sentField,omitzero"`
+	// The least time between deliveries, at most 3600 seconds. Captures in between are skipped.
+	Throttle Field[time.Duration] `json:"throttleSeconds,omitzero" wire:"seconds"`
+	// The pause between a capture and its delivery, at most 3600 seconds.
+	Delay Field[time.Duration] `json:"delaySeconds,omitzero" wire:"seconds"`
+	// Its place among the endpoint's destinations, from 0. Default: last.
+	Position Field[int] `json:"position,omitzero"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (d DestinationInput) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(d)) }
+
+// LogValue hides the secret fields from log/slog.
+func (d DestinationInput) LogValue() slog.Value { return slog.StringValue(wire.Redacted(d)) }
+
+// DestinationPreview says what a destination would be sent.
+type DestinationPreview struct {
+	// The capture that was used.
+	Request DestinationRequest `json:"request"`
+	// Whether the destination takes captures of its kind.
+	TakesKind bool `json:"takesKind"`
+	// Whether the filter takes it.
+	FilterPasses bool `json:"filterPasses"`
+	// The form in which it would be sent.
+	Format string `json:"format"`
+	// The request that would go out; null when it cannot be built.
+	Delivery *PreviewedDelivery `json:"delivery,omitzero"`
+	// Why it cannot be built.
+	Error string `json:"error,omitzero"`
+}
+
+// DestinationRequest is the capture that a test or a preview used.
+type DestinationRequest struct {
+	// Its id; null for a sample.
+	ID string `json:"id,omitzero"`
+	// Whether it is a webhook or a mail.
+	Kind RequestKind `json:"kind,omitzero"`
+	// Its method.
+	Method string `json:"method"`
+	// Its path.
+	Path string `json:"path"`
+	// The subject, for mail.
+	Subject string `json:"subject,omitzero"`
+	// When it arrived.
+	ReceivedAt time.Time `json:"receivedAt,omitzero"`
+	// Whether it is a sample.
+	Sample bool `json:"sample"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (d DestinationRequest) MarshalJSON() ([]byte, error) { return wire.Marshal(d) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (d *DestinationRequest) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, d) }
+
+// DestinationSummary says how a destination has fared.
+type DestinationSummary struct {
+	// The deliveries that ended in the last 24 hours.
+	Last24h DeliveryCounts `json:"last24h"`
+	// The deliveries that are waiting.
+	Pending int `json:"pending"`
+}
+
+// DestinationTestResult says how a test delivery went.
+type DestinationTestResult struct {
+	// The HTTP status; null without an answer.
+	Status int `json:"status,omitzero"`
+	// How long it took, in milliseconds.
+	DurationMs int `json:"durationMs"`
+	// The first kilobyte of the answer.
+	Excerpt string `json:"excerpt,omitzero"`
+	// Why it failed.
+	Error string `json:"error,omitzero"`
+	// Whether the answer was 2xx.
+	Delivered bool `json:"delivered"`
+	// Whether a sample was sent, for lack of a capture.
+	Sample bool `json:"sample"`
+	// Whether the destination's filter takes the capture. A test sends it either way.
+	FilterPasses bool `json:"filterPasses"`
+	// Whether a webhook or a mail was sent.
+	Kind RequestKind `json:"kind,omitzero"`
+	// The form in which it was sent.
+	Format string `json:"format,omitzero"`
+	// The destination's URL.
+	URL string `json:"url,omitzero"`
+	// The URL that was called.
+	Target string `json:"target,omitzero"`
+	// The capture that was sent.
+	Request *DestinationRequest `json:"request,omitzero"`
+	// When the sender says it sent the capture.
+	Sender *SenderTime `json:"sender,omitzero"`
+}
+
 // DetectedVia is the part of a request that gave its provider away.
 type DetectedVia = string
 
@@ -385,6 +744,24 @@ type Endpoint struct {
 	ForwardEnabled bool `json:"forwardEnabled"`
 	// Where captures are forwarded.
 	ForwardURL string `json:"forwardUrl,omitzero"`
+	// Whether there is a secret that signs what is forwarded.
+	HasForwardSecret bool `json:"hasForwardSecret"`
+	// Whether webhooks are forwarded.
+	ForwardHTTP *bool `json:"forwardHttp,omitzero"`
+	// Whether mail is forwarded.
+	ForwardEmail *bool `json:"forwardEmail,omitzero"`
+	// The form in which captures are forwarded.
+	ForwardFormat string `json:"forwardFormat,omitzero"`
+	// The headers added to what is forwarded, with their values masked.
+	ForwardHeaders []DestinationHeader `json:"forwardHeaders,omitzero"`
+	// Whether a webhook that is forwarded as received keeps its path.
+	ForwardAppendPath *bool `json:"forwardAppendPath,omitzero"`
+	// How long a failed delivery is tried again.
+	ForwardRetrySeconds int `json:"forwardRetrySeconds,omitzero"`
+	// Whether each delivery waits for the one before it.
+	ForwardKeepOrder *bool `json:"forwardKeepOrder,omitzero"`
+	// The path of the sender's own timestamp in the body.
+	ForwardSentField string `json:"forwardSentField,omitzero"`
 	// The teams that the owner shares it with.
 	SharedWith []TeamShare `json:"sharedWith,omitzero"`
 	// The teams through which the caller sees it.
@@ -525,6 +902,50 @@ type FlowResult struct {
 	CleanedUp bool `json:"cleanedUp"`
 }
 
+// ForwardingDelivery is one capture's way to one destination, with every try.
+type ForwardingDelivery struct {
+	// The delivery's id.
+	ID string `json:"id"`
+	// The id of the capture that it carries.
+	RequestID string `json:"requestId"`
+	// Whether that is a webhook or a mail.
+	Kind RequestKind `json:"kind,omitzero"`
+	// Where it stands.
+	Status DeliveryStatus `json:"status" wire:"default=pending"`
+	// Where it goes; null once that is deleted.
+	Destination *DeliveryDestination `json:"destination,omitzero"`
+	// How often it was tried.
+	Attempts int `json:"attempts"`
+	// When it was queued.
+	CreatedAt time.Time `json:"createdAt,omitzero"`
+	// When it ended.
+	FinishedAt time.Time `json:"finishedAt,omitzero"`
+	// When it is tried next.
+	NextAttemptAt time.Time `json:"nextAttemptAt,omitzero"`
+	// The HTTP status of the last try.
+	LastStatus int `json:"lastStatus,omitzero"`
+	// Why the last try failed, or why there is no other.
+	LastError string `json:"lastError,omitzero"`
+	// The form in which it is sent.
+	Format string `json:"format,omitzero"`
+	// When the sender says it sent the capture.
+	SenderAt time.Time `json:"senderAt,omitzero"`
+	// Where in the capture it says so.
+	SenderSource string `json:"senderSource,omitzero"`
+	// The URL of the last try.
+	Target string `json:"target,omitzero"`
+	// The tries, newest first.
+	AttemptLog []DeliveryAttempt `json:"attemptLog"`
+	// The JSON that this was read from, with any members that this release does not know.
+	Raw json.RawMessage `json:"-" wire:"raw"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (f ForwardingDelivery) MarshalJSON() ([]byte, error) { return wire.Marshal(f) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (f *ForwardingDelivery) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, f) }
+
 // InboundEmail is the body of an inbound webhook.
 type InboundEmail struct {
 	// The Content-Type to send it with.
@@ -640,6 +1061,20 @@ type PreviewRule struct {
 	Name string `json:"name,omitzero"`
 }
 
+// PreviewedDelivery is the request that a delivery would be.
+type PreviewedDelivery struct {
+	// Its method.
+	Method string `json:"method"`
+	// Its URL.
+	URL string `json:"url"`
+	// Its headers, with the destination's own masked.
+	Headers map[string]string `json:"headers"`
+	// Its body, when that is text.
+	Body string `json:"body,omitzero"`
+	// Its body in base64, when that is not text.
+	BodyBase64 string `json:"bodyBase64,omitzero"`
+}
+
 // PreviewedResponse is a response with its placeholders filled in.
 type PreviewedResponse struct {
 	// The status.
@@ -657,6 +1092,26 @@ func (p PreviewedResponse) MarshalJSON() ([]byte, error) { return wire.Marshal(p
 
 // UnmarshalJSON reads the shape that the service uses.
 func (p *PreviewedResponse) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, p) }
+
+// Redeliveries is failed deliveries that are queued again.
+type Redeliveries struct {
+	// How many.
+	Queued int `json:"queued"`
+}
+
+// Redelivery is a capture that is queued again.
+type Redelivery struct {
+	// The id of the new delivery; of the first, when several destinations take it.
+	ID string `json:"id"`
+	// The JSON that this was read from, with any members that this release does not know.
+	Raw json.RawMessage `json:"-" wire:"raw"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (r Redelivery) MarshalJSON() ([]byte, error) { return wire.Marshal(r) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (r *Redelivery) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, r) }
 
 // RelayedRequestInfo says what webhooks.cc adds to a request that it forwards as received.
 type RelayedRequestInfo struct {
@@ -840,6 +1295,22 @@ type SandboxOffer struct {
 	// How many captures all of them take together.
 	MaxRequests int `json:"maxRequests"`
 }
+
+// SenderTime says when a sender says it sent a capture.
+type SenderTime struct {
+	// The moment.
+	At time.Time `json:"at,omitzero"`
+	// Where in the capture it says so.
+	Source string `json:"source"`
+	// Whether it gave no fraction of a second.
+	WholeSeconds bool `json:"wholeSeconds"`
+}
+
+// MarshalJSON writes the shape that the service uses.
+func (s SenderTime) MarshalJSON() ([]byte, error) { return wire.Marshal(s) }
+
+// UnmarshalJSON reads the shape that the service uses.
+func (s *SenderTime) UnmarshalJSON(data []byte) error { return wire.Unmarshal(data, s) }
 
 // SignatureCheck is the verdict on a signature. It never holds the secret or the expected
 // signature.

@@ -142,6 +142,31 @@ type ConditionIssuesOptions struct {
 	Use ConditionUse `json:"use,omitzero"`
 }
 
+// ConfigureForwardingOptions is the settings of an endpoint's forwarding URL. Those left out
+// stay as they are.
+type ConfigureForwardingOptions struct {
+	// Where captures are forwarded. It can be cleared only while forwarding is off.
+	URL Field[string] `json:"url,omitzero"`
+	// Whether captures are forwarded. A URL alone does not turn it on.
+	Enabled Field[bool] `json:"enabled,omitzero"`
+	// Whether webhooks are forwarded.
+	HTTP Field[bool] `json:"http,omitzero"`
+	// Whether mail is forwarded.
+	Email Field[bool] `json:"email,omitzero"`
+	// One of auto, as_received, json and chat.
+	Format Field[DestinationFormat] `json:"format,omitzero"`
+	// At most 10 headers to add to each delivery. They replace the saved list.
+	Headers Field[[]DestinationHeaderInput] `json:"headers,omitzero"`
+	// Whether a webhook that goes as received keeps its path.
+	AppendPath Field[bool] `json:"appendPath,omitzero"`
+	// How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+	Retry Field[time.Duration] `json:"retrySeconds,omitzero" wire:"seconds"`
+	// Whether each delivery waits for the one before it.
+	KeepOrder Field[bool] `json:"keepOrder,omitzero"`
+	// The path of the sender's own timestamp in the body.
+	SentField Field[string] `json:"sentField,omitzero"`
+}
+
 // CreateEndpointOptions is the settings of a new endpoint.
 type CreateEndpointOptions struct {
 	// A name of at most 100 characters.
@@ -195,6 +220,24 @@ func (i InboundEmailOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wir
 
 // LogValue hides the secret fields from log/slog.
 func (i InboundEmailOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(i)) }
+
+// ListDeliveriesOptions says which deliveries to list.
+type ListDeliveriesOptions struct {
+	// How many, at most 100. Default: 5.
+	Limit int `json:"limit,omitzero"`
+	// One of all (the default), pending, failed and skipped.
+	Status string `json:"status,omitzero"`
+	// Only those older than the entry with this cursor.
+	Before string `json:"before,omitzero"`
+	// Only those to this destination.
+	DestinationID string `json:"destinationId,omitzero"`
+}
+
+// ListDestinationsOptions says what a list of destinations includes.
+type ListDestinationsOptions struct {
+	// Whether each has the counts of its recent deliveries.
+	Summary *bool `json:"summary,omitzero"`
+}
 
 // ListOptions says which of an endpoint's captures to list.
 type ListOptions struct {
@@ -272,6 +315,17 @@ type PayloadSchemaOptions struct {
 	Name string `json:"name,omitzero"`
 }
 
+// PreviewDestinationOptions says what to preview: a saved destination, a draft, or a draft's
+// changes to a saved one.
+type PreviewDestinationOptions struct {
+	// The saved destination.
+	DestinationID string `json:"destinationId,omitzero"`
+	// Settings that are not saved. Without a saved destination, they need a url.
+	Destination *DestinationInput `json:"destination,omitzero"`
+	// The capture to build the delivery from. Default: the newest, or a sample.
+	RequestID string `json:"requestId,omitzero"`
+}
+
 // PreviewResponseOptions says what to preview. A setting that is left out means the saved one.
 type PreviewResponseOptions struct {
 	// The capture to answer. Default: the newest, or a sample.
@@ -280,6 +334,12 @@ type PreviewResponseOptions struct {
 	MockResponse Field[MockResponse] `json:"mockResponse,omitzero"`
 	// The conditional answers.
 	ResponseRules Field[[]ResponseRule] `json:"responseRules,omitzero"`
+}
+
+// RedeliverOptions says where to deliver again.
+type RedeliverOptions struct {
+	// Only to this destination.
+	DestinationID string `json:"destinationId,omitzero"`
 }
 
 // RenderOptions holds settings for one rendering.
@@ -410,6 +470,20 @@ type SubscribeOptions struct {
 	OnReconnect func(int) `json:"onReconnect,omitzero"`
 }
 
+// TestDestinationOptions says what to send in a test of a destination.
+type TestDestinationOptions struct {
+	// Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+	Kind RequestKind `json:"kind,omitzero"`
+	// The capture to send.
+	RequestID string `json:"requestId,omitzero"`
+}
+
+// TestForwardingOptions says what to send in a test of the forwarding URL.
+type TestForwardingOptions struct {
+	// Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+	Kind RequestKind `json:"kind,omitzero"`
+}
+
 // UpdateEndpointOptions is the settings to change. Those left out stay as they are.
 type UpdateEndpointOptions struct {
 	// A name of at most 100 characters.
@@ -434,6 +508,22 @@ type UpdateEndpointOptions struct {
 	ForwardEnabled Field[bool] `json:"forwardEnabled,omitzero"`
 	// Where captures are forwarded.
 	ForwardURL Field[string] `json:"forwardUrl,omitzero"`
+	// Whether webhooks are forwarded.
+	ForwardHTTP Field[bool] `json:"forwardHttp,omitzero"`
+	// Whether mail is forwarded.
+	ForwardEmail Field[bool] `json:"forwardEmail,omitzero"`
+	// The form in which they go: auto, as_received, json or chat.
+	ForwardFormat Field[DestinationFormat] `json:"forwardFormat,omitzero"`
+	// At most 10 headers to add to what is forwarded. They replace the saved list.
+	ForwardHeaders Field[[]DestinationHeaderInput] `json:"forwardHeaders,omitzero"`
+	// Whether a webhook that is forwarded as received keeps its path.
+	ForwardAppendPath Field[bool] `json:"forwardAppendPath,omitzero"`
+	// How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+	ForwardRetrySeconds Field[int] `json:"forwardRetrySeconds,omitzero"`
+	// Whether each delivery waits for the one before it.
+	ForwardKeepOrder Field[bool] `json:"forwardKeepOrder,omitzero"`
+	// The path of the sender's own timestamp in the body.
+	ForwardSentField Field[string] `json:"forwardSentField,omitzero"`
 }
 
 // Format prints the fields, and hides the secret ones.

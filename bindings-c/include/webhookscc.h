@@ -57,6 +57,9 @@
 // Each provider's templates, and how requests built from them are signed.
 #define WHK_TEMPLATE_METADATA_JSON "{\"stripe\":{\"provider\":\"stripe\",\"templates\":[\"payment_intent.succeeded\",\"checkout.session.completed\",\"invoice.paid\"],\"defaultTemplate\":\"payment_intent.succeeded\",\"secretRequired\":true,\"signatureHeader\":\"stripe-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"github\":{\"provider\":\"github\",\"templates\":[\"push\",\"pull_request.opened\",\"ping\"],\"defaultTemplate\":\"push\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"shopify\":{\"provider\":\"shopify\",\"templates\":[\"orders/create\",\"orders/paid\",\"products/update\",\"app/uninstalled\"],\"defaultTemplate\":\"orders/create\",\"secretRequired\":true,\"signatureHeader\":\"x-shopify-hmac-sha256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"twilio\":{\"provider\":\"twilio\",\"templates\":[\"messaging.inbound\",\"messaging.status_callback\",\"voice.incoming_call\"],\"defaultTemplate\":\"messaging.inbound\",\"secretRequired\":true,\"signatureHeader\":\"x-twilio-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"slack\":{\"provider\":\"slack\",\"templates\":[\"event_callback\",\"slash_command\",\"url_verification\"],\"defaultTemplate\":\"event_callback\",\"secretRequired\":true,\"signatureHeader\":\"x-slack-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"paddle\":{\"provider\":\"paddle\",\"templates\":[\"transaction.completed\",\"subscription.created\",\"subscription.updated\"],\"defaultTemplate\":\"transaction.completed\",\"secretRequired\":true,\"signatureHeader\":\"paddle-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"linear\":{\"provider\":\"linear\",\"templates\":[\"issue.create\",\"issue.update\",\"comment.create\"],\"defaultTemplate\":\"issue.create\",\"secretRequired\":true,\"signatureHeader\":\"linear-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"sendgrid\":{\"provider\":\"sendgrid\",\"templates\":[\"delivered\",\"open\",\"bounce\",\"spam_report\"],\"defaultTemplate\":\"delivered\",\"secretRequired\":false,\"signatureHeader\":null,\"signatureAlgorithm\":null},\"clerk\":{\"provider\":\"clerk\",\"templates\":[\"user.created\",\"user.updated\",\"user.deleted\",\"session.created\"],\"defaultTemplate\":\"user.created\",\"secretRequired\":true,\"signatureHeader\":\"webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"discord\":{\"provider\":\"discord\",\"templates\":[\"interaction_create\",\"message_component\",\"ping\"],\"defaultTemplate\":\"interaction_create\",\"secretRequired\":false,\"signatureHeader\":null,\"signatureAlgorithm\":null},\"vercel\":{\"provider\":\"vercel\",\"templates\":[\"deployment.created\",\"deployment.succeeded\",\"deployment.error\"],\"defaultTemplate\":\"deployment.created\",\"secretRequired\":true,\"signatureHeader\":\"x-vercel-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"gitlab\":{\"provider\":\"gitlab\",\"templates\":[\"push\",\"merge_request\"],\"defaultTemplate\":\"push\",\"secretRequired\":true,\"signatureHeader\":\"x-gitlab-token\",\"signatureAlgorithm\":\"token\"},\"typeform\":{\"provider\":\"typeform\",\"templates\":[\"form_response\",\"partial_response\",\"payment\"],\"defaultTemplate\":\"form_response\",\"secretRequired\":true,\"signatureHeader\":\"typeform-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"standard-webhooks\":{\"provider\":\"standard-webhooks\",\"templates\":[],\"defaultTemplate\":null,\"secretRequired\":true,\"signatureHeader\":\"webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"meta\":{\"provider\":\"meta\",\"templates\":[\"whatsapp.messages\",\"page.messages\",\"instagram.comments\"],\"defaultTemplate\":\"whatsapp.messages\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"lemonsqueezy\":{\"provider\":\"lemonsqueezy\",\"templates\":[\"order_created\",\"subscription_created\",\"subscription_payment_success\"],\"defaultTemplate\":\"order_created\",\"secretRequired\":true,\"signatureHeader\":\"x-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"coinbase-commerce\":{\"provider\":\"coinbase-commerce\",\"templates\":[\"charge:confirmed\",\"charge:failed\",\"charge:pending\"],\"defaultTemplate\":\"charge:confirmed\",\"secretRequired\":true,\"signatureHeader\":\"x-cc-webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"razorpay\":{\"provider\":\"razorpay\",\"templates\":[\"payment.captured\",\"payment.failed\",\"order.paid\"],\"defaultTemplate\":\"payment.captured\",\"secretRequired\":true,\"signatureHeader\":\"x-razorpay-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"cal\":{\"provider\":\"cal\",\"templates\":[\"BOOKING_CREATED\",\"BOOKING_CANCELLED\",\"BOOKING_RESCHEDULED\"],\"defaultTemplate\":\"BOOKING_CREATED\",\"secretRequired\":true,\"signatureHeader\":\"x-cal-signature-256\",\"signatureAlgorithm\":\"hmac-sha256\"},\"intercom\":{\"provider\":\"intercom\",\"templates\":[\"conversation.user.created\",\"conversation.admin.replied\",\"contact.created\"],\"defaultTemplate\":\"conversation.user.created\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature\",\"signatureAlgorithm\":\"hmac-sha1\"},\"telegram\":{\"provider\":\"telegram\",\"templates\":[\"message\",\"callback_query\",\"edited_message\"],\"defaultTemplate\":\"message\",\"secretRequired\":true,\"signatureHeader\":\"x-telegram-bot-api-secret-token\",\"signatureAlgorithm\":\"token\"},\"square\":{\"provider\":\"square\",\"templates\":[\"payment.created\",\"payment.updated\",\"refund.created\"],\"defaultTemplate\":\"payment.created\",\"secretRequired\":true,\"signatureHeader\":\"x-square-hmacsha256-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"hubspot\":{\"provider\":\"hubspot\",\"templates\":[\"contact.creation\",\"contact.propertyChange\",\"deal.creation\"],\"defaultTemplate\":\"contact.creation\",\"secretRequired\":true,\"signatureHeader\":\"x-hubspot-signature-v3\",\"signatureAlgorithm\":\"hmac-sha256\"},\"mailgun\":{\"provider\":\"mailgun\",\"templates\":[\"delivered\",\"failed\",\"opened\"],\"defaultTemplate\":\"delivered\",\"secretRequired\":true,\"signatureHeader\":null,\"signatureAlgorithm\":\"hmac-sha256\"},\"calendly\":{\"provider\":\"calendly\",\"templates\":[\"invitee.created\",\"invitee.canceled\",\"routing_form_submission.created\"],\"defaultTemplate\":\"invitee.created\",\"secretRequired\":true,\"signatureHeader\":\"calendly-webhook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"mux\":{\"provider\":\"mux\",\"templates\":[\"video.asset.created\",\"video.asset.ready\",\"video.upload.asset_created\"],\"defaultTemplate\":\"video.asset.created\",\"secretRequired\":true,\"signatureHeader\":\"mux-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"sentry\":{\"provider\":\"sentry\",\"templates\":[\"issue.created\",\"issue.resolved\",\"error.created\"],\"defaultTemplate\":\"issue.created\",\"secretRequired\":true,\"signatureHeader\":\"sentry-hook-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"bitbucket\":{\"provider\":\"bitbucket\",\"templates\":[\"repo:push\",\"pullrequest:created\",\"pullrequest:fulfilled\"],\"defaultTemplate\":\"repo:push\",\"secretRequired\":true,\"signatureHeader\":\"x-hub-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"docusign\":{\"provider\":\"docusign\",\"templates\":[\"envelope-completed\",\"envelope-declined\",\"recipient-completed\"],\"defaultTemplate\":\"envelope-completed\",\"secretRequired\":true,\"signatureHeader\":\"x-docusign-signature-1\",\"signatureAlgorithm\":\"hmac-sha256\"},\"adyen\":{\"provider\":\"adyen\",\"templates\":[\"AUTHORISATION\",\"CAPTURE\",\"REFUND\"],\"defaultTemplate\":\"AUTHORISATION\",\"secretRequired\":true,\"signatureHeader\":null,\"signatureAlgorithm\":\"hmac-sha256\"},\"paypal\":{\"provider\":\"paypal\",\"templates\":[\"PAYMENT.CAPTURE.COMPLETED\",\"CHECKOUT.ORDER.APPROVED\",\"BILLING.SUBSCRIPTION.CREATED\"],\"defaultTemplate\":\"PAYMENT.CAPTURE.COMPLETED\",\"secretRequired\":true,\"signatureHeader\":\"paypal-transmission-sig\",\"signatureAlgorithm\":\"rsa-sha256\"},\"plaid\":{\"provider\":\"plaid\",\"templates\":[\"TRANSACTIONS\",\"ITEM\",\"AUTH\"],\"defaultTemplate\":\"TRANSACTIONS\",\"secretRequired\":false,\"signatureHeader\":\"plaid-verification\",\"signatureAlgorithm\":\"jwt-es256\"},\"resend\":{\"provider\":\"resend\",\"templates\":[\"email.sent\",\"email.delivered\",\"email.bounced\",\"email.clicked\",\"contact.created\"],\"defaultTemplate\":\"email.sent\",\"secretRequired\":true,\"signatureHeader\":\"svix-signature\",\"signatureAlgorithm\":\"hmac-sha256\"},\"workos\":{\"provider\":\"workos\",\"templates\":[\"user.created\",\"dsync.user.created\",\"connection.activated\",\"session.created\",\"organization.created\"],\"defaultTemplate\":\"user.created\",\"secretRequired\":true,\"signatureHeader\":\"workos-signature\",\"signatureAlgorithm\":\"hmac-sha256\"}}"
 
+// The `type` of the event that carries a webhook.
+#define WHK_REQUEST_RECEIVED "request.received"
+
 // The only proof-of-work algorithm that the solver knows.
 #define WHK_AGENT_ALGORITHM "sha256-zero-bits"
 
@@ -425,7 +428,21 @@ typedef struct {
   whk_switch forward_enabled;
   // Where captures are forwarded.
   const char *forward_url;
-  // A JSON object of options, which may also have `responseRules`, `emailFields`.
+  // Whether webhooks are forwarded.
+  whk_switch forward_http;
+  // Whether mail is forwarded.
+  whk_switch forward_email;
+  // The form in which they go: `auto`, `as_received`, `json` or `chat`.
+  const char *forward_format;
+  // Whether a webhook that is forwarded as received keeps its path.
+  whk_switch forward_append_path;
+  // How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+  int64_t forward_retry_seconds;
+  // Whether each delivery waits for the one before it.
+  whk_switch forward_keep_order;
+  // The path of the sender's own timestamp in the body.
+  const char *forward_sent_field;
+  // A JSON object of options, which may also have `responseRules`, `emailFields`, `forwardHeaders`.
   const char *more_json;
 } whk_update_endpoint_options;
 
@@ -578,6 +595,124 @@ typedef struct {
   // A JSON object of options, which may also have `sign`.
   const char *more_json;
 } whk_replay_options;
+
+// What a list of destinations includes.
+typedef struct {
+  // Whether each has the counts of its recent deliveries.
+  whk_switch summary;
+  // A JSON object of options.
+  const char *more_json;
+} whk_list_destinations_options;
+
+// A destination's settings. Those left out get their default, or stay as they are.
+typedef struct {
+  // Where deliveries go; a new destination needs it. The hosted service takes public https URLs.
+  const char *url;
+  // A name of at most 100 characters.
+  const char *name;
+  // Whether anything is delivered. Turning it off fails what is waiting. Default: true.
+  whk_switch enabled;
+  // Whether it takes webhooks. Default: true.
+  whk_switch http;
+  // Whether it takes mail. Default: true.
+  whk_switch email;
+  // The form in which captures are sent. Default: `auto`.
+  const char *format;
+  // The text, with placeholders, that the format `chat` sends; at most 4000 characters.
+  const char *message_template;
+  // The key that signs the format `mailgun`. It never comes back.
+  const char *mailgun_signing_key;
+  // Whether a webhook that goes as received keeps its path. Default: true.
+  whk_switch append_path;
+  // How long a failed delivery is tried again: 0, 3600 or 86400 seconds (the default).
+  int64_t retry_seconds;
+  // Whether each delivery waits for the one before it. Default: false.
+  whk_switch keep_order;
+  // The path of the sender's own timestamp in the body, such as `data.created`.
+  const char *sent_field;
+  // The least time between deliveries, at most 3600 seconds. Captures in between are skipped.
+  int64_t throttle_seconds;
+  // The pause between a capture and its delivery, at most 3600 seconds.
+  int64_t delay_seconds;
+  // Its place among the endpoint's destinations, from 0. Default: last.
+  int64_t position;
+  // A JSON object of options, which may also have `filter`, `bodyTemplate`, `headers`.
+  const char *more_json;
+} whk_destination_input;
+
+// What to send in a test of a destination.
+typedef struct {
+  // Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+  const char *kind;
+  // The capture to send.
+  const char *request_id;
+  // A JSON object of options.
+  const char *more_json;
+} whk_test_destination_options;
+
+// What to preview: a saved destination, a draft, or a draft's changes to a saved one.
+typedef struct {
+  // The saved destination.
+  const char *destination_id;
+  // The capture to build the delivery from. Default: the newest, or a sample.
+  const char *request_id;
+  // A JSON object of options, which may also have `destination`.
+  const char *more_json;
+} whk_preview_destination_options;
+
+// The settings of an endpoint's forwarding URL. Those left out stay as they are.
+typedef struct {
+  // Where captures are forwarded. It can be cleared only while forwarding is off.
+  const char *url;
+  // Whether captures are forwarded. A URL alone does not turn it on.
+  whk_switch enabled;
+  // Whether webhooks are forwarded.
+  whk_switch http;
+  // Whether mail is forwarded.
+  whk_switch email;
+  // One of `auto`, `as_received`, `json` and `chat`.
+  const char *format;
+  // Whether a webhook that goes as received keeps its path.
+  whk_switch append_path;
+  // How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+  int64_t retry_seconds;
+  // Whether each delivery waits for the one before it.
+  whk_switch keep_order;
+  // The path of the sender's own timestamp in the body.
+  const char *sent_field;
+  // A JSON object of options, which may also have `headers`.
+  const char *more_json;
+} whk_configure_forwarding_options;
+
+// What to send in a test of the forwarding URL.
+typedef struct {
+  // Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+  const char *kind;
+  // A JSON object of options.
+  const char *more_json;
+} whk_test_forwarding_options;
+
+// Which deliveries to list.
+typedef struct {
+  // How many, at most 100. Default: 5.
+  int64_t limit;
+  // One of `all` (the default), `pending`, `failed` and `skipped`.
+  const char *status;
+  // Only those older than the entry with this `cursor`.
+  const char *before;
+  // Only those to this destination.
+  const char *destination_id;
+  // A JSON object of options.
+  const char *more_json;
+} whk_list_deliveries_options;
+
+// Where to deliver again.
+typedef struct {
+  // Only to this destination.
+  const char *destination_id;
+  // A JSON object of options.
+  const char *more_json;
+} whk_redeliver_options;
 
 // Which captures to export, and how.
 typedef struct {
@@ -1188,6 +1323,136 @@ whk_error *whk_client_requests_replay(const whk_client *client,
 // Starts a flow. With no further step it only creates an endpoint.
 whk_error *whk_client_flow(const whk_client *client, whk_flow **out);
 
+// Lists an endpoint's destinations, by position. The result is JSON.
+whk_error *whk_client_destinations_list(const whk_client *client,
+                                        const char *slug,
+                                        const whk_list_destinations_options *options,
+                                        const whk_cancel *cancel,
+                                        char **out);
+
+// Adds a destination, which needs a `url`. An endpoint has at most 10. The result is JSON.
+whk_error *whk_client_destinations_create(const whk_client *client,
+                                          const char *slug,
+                                          const whk_destination_input *options,
+                                          const whk_cancel *cancel,
+                                          char **out);
+
+// Reads one destination. The result is JSON.
+whk_error *whk_client_destinations_get(const whk_client *client,
+                                       const char *slug,
+                                       const char *destination_id,
+                                       const whk_cancel *cancel,
+                                       char **out);
+
+// Changes the settings that are given, and leaves the others. The result is JSON.
+whk_error *whk_client_destinations_update(const whk_client *client,
+                                          const char *slug,
+                                          const char *destination_id,
+                                          const whk_destination_input *options,
+                                          const whk_cancel *cancel,
+                                          char **out);
+
+// Removes a destination. The deliveries that wait for it fail.
+whk_error *whk_client_destinations_delete(const whk_client *client,
+                                          const char *slug,
+                                          const char *destination_id,
+                                          const whk_cancel *cancel);
+
+// Puts an endpoint's destinations in this order. Each must be named once. The result is JSON.
+whk_error *whk_client_destinations_reorder(const whk_client *client,
+                                           const char *slug,
+                                           const char *destination_ids_json,
+                                           const whk_cancel *cancel,
+                                           char **out);
+
+// Reads the secret that signs a destination's deliveries.
+whk_error *whk_client_destinations_secret(const whk_client *client,
+                                          const char *slug,
+                                          const char *destination_id,
+                                          const whk_cancel *cancel,
+                                          char **out);
+
+// Replaces a destination's secret, and gives the new one.
+whk_error *whk_client_destinations_rotate_secret(const whk_client *client,
+                                                 const char *slug,
+                                                 const char *destination_id,
+                                                 const whk_cancel *cancel,
+                                                 char **out);
+
+// Sends one delivery, whatever the filter says, and logs nothing. A failure is a result. The result is JSON.
+whk_error *whk_client_destinations_test(const whk_client *client,
+                                        const char *slug,
+                                        const char *destination_id,
+                                        const whk_test_destination_options *options,
+                                        const whk_cancel *cancel,
+                                        char **out);
+
+// Shows what a saved or drafted destination would be sent. Nothing is sent or saved. The result is JSON.
+whk_error *whk_client_destinations_preview(const whk_client *client,
+                                           const char *slug,
+                                           const whk_preview_destination_options *options,
+                                           const whk_cancel *cancel,
+                                           char **out);
+
+// Changes the settings of an endpoint's forwarding URL.
+whk_error *whk_client_forwarding_configure(const whk_client *client,
+                                           const char *slug,
+                                           const whk_configure_forwarding_options *options,
+                                           const whk_cancel *cancel,
+                                           whk_endpoint **out);
+
+// Reads the secret that signs what is forwarded. It exists once there is a URL.
+whk_error *whk_client_forwarding_secret(const whk_client *client,
+                                        const char *slug,
+                                        const whk_cancel *cancel,
+                                        char **out);
+
+// Replaces the forwarding secret, and gives the new one.
+whk_error *whk_client_forwarding_rotate_secret(const whk_client *client,
+                                               const char *slug,
+                                               const whk_cancel *cancel,
+                                               char **out);
+
+// Sends one delivery to the forwarding URL, and logs nothing. A failure is a result. The result is JSON.
+whk_error *whk_client_forwarding_test(const whk_client *client,
+                                      const char *slug,
+                                      const whk_test_forwarding_options *options,
+                                      const whk_cancel *cancel,
+                                      char **out);
+
+// Lists the deliveries to all of an endpoint's destinations, newest first. The result is JSON.
+whk_error *whk_client_forwarding_deliveries(const whk_client *client,
+                                            const char *slug,
+                                            const whk_list_deliveries_options *options,
+                                            const whk_cancel *cancel,
+                                            char **out);
+
+// Counts an endpoint's deliveries. The result is JSON.
+whk_error *whk_client_forwarding_summary(const whk_client *client,
+                                         const char *slug,
+                                         const whk_cancel *cancel,
+                                         char **out);
+
+// Lists one capture's deliveries with their tries, newest first. The result is JSON.
+whk_error *whk_client_forwarding_request_deliveries(const whk_client *client,
+                                                    const char *request_id,
+                                                    const whk_cancel *cancel,
+                                                    char **out);
+
+// Queues a capture again. The result is JSON.
+whk_error *whk_client_forwarding_redeliver(const whk_client *client,
+                                           const char *request_id,
+                                           const whk_redeliver_options *options,
+                                           const whk_cancel *cancel,
+                                           char **out);
+
+// Queues an endpoint's failed deliveries again. The result is JSON.
+whk_error *whk_client_forwarding_redeliver_failed(const whk_client *client,
+                                                  const char *slug,
+                                                  const whk_redeliver_options *options,
+                                                  const whk_cancel *cancel,
+                                                  char **out);
+
 // Lists the teams that the account owns or belongs to. The result is JSON.
 whk_error *whk_client_teams_list(const whk_client *client,
                                  const whk_cancel *cancel,
@@ -1377,6 +1642,9 @@ whk_error *whk_request_verify(const whk_request *request,
                               const whk_verify_options *options,
                               const whk_cancel *cancel,
                               whk_signature_check **out);
+
+// Refuses a destination's settings that no server would take, naming the first problem.
+whk_error *whk_validate_destination_input(const char *input_json);
 
 // Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 // deletes the endpoint.
@@ -1933,6 +2201,45 @@ bool whk_endpoint_forward_enabled(const whk_endpoint *endpoint);
 // Where captures are forwarded.
 const char *whk_endpoint_forward_url(const whk_endpoint *endpoint);
 
+// Whether there is a secret that signs what is forwarded.
+bool whk_endpoint_has_forward_secret(const whk_endpoint *endpoint);
+
+// Whether webhooks are forwarded.
+bool whk_endpoint_forward_http(const whk_endpoint *endpoint);
+
+// Whether `whk_endpoint_forward_http` is known at all.
+bool whk_endpoint_has_forward_http(const whk_endpoint *endpoint);
+
+// Whether mail is forwarded.
+bool whk_endpoint_forward_email(const whk_endpoint *endpoint);
+
+// Whether `whk_endpoint_forward_email` is known at all.
+bool whk_endpoint_has_forward_email(const whk_endpoint *endpoint);
+
+// The form in which captures are forwarded.
+const char *whk_endpoint_forward_format(const whk_endpoint *endpoint);
+
+// The headers added to what is forwarded, with their values masked.
+const char *whk_endpoint_forward_headers_json(const whk_endpoint *endpoint);
+
+// Whether a webhook that is forwarded as received keeps its path.
+bool whk_endpoint_forward_append_path(const whk_endpoint *endpoint);
+
+// Whether `whk_endpoint_forward_append_path` is known at all.
+bool whk_endpoint_has_forward_append_path(const whk_endpoint *endpoint);
+
+// How long a failed delivery is tried again.
+int64_t whk_endpoint_forward_retry_seconds(const whk_endpoint *endpoint);
+
+// Whether each delivery waits for the one before it.
+bool whk_endpoint_forward_keep_order(const whk_endpoint *endpoint);
+
+// Whether `whk_endpoint_forward_keep_order` is known at all.
+bool whk_endpoint_has_forward_keep_order(const whk_endpoint *endpoint);
+
+// The path of the sender's own timestamp in the body.
+const char *whk_endpoint_forward_sent_field(const whk_endpoint *endpoint);
+
 // The teams that the owner shares it with.
 const char *whk_endpoint_shared_with_json(const whk_endpoint *endpoint);
 
@@ -2016,6 +2323,45 @@ bool whk_sandbox_endpoint_forward_enabled(const whk_sandbox_endpoint *endpoint);
 
 // Where captures are forwarded.
 const char *whk_sandbox_endpoint_forward_url(const whk_sandbox_endpoint *endpoint);
+
+// Whether there is a secret that signs what is forwarded.
+bool whk_sandbox_endpoint_has_forward_secret(const whk_sandbox_endpoint *endpoint);
+
+// Whether webhooks are forwarded.
+bool whk_sandbox_endpoint_forward_http(const whk_sandbox_endpoint *endpoint);
+
+// Whether `whk_sandbox_endpoint_forward_http` is known at all.
+bool whk_sandbox_endpoint_has_forward_http(const whk_sandbox_endpoint *endpoint);
+
+// Whether mail is forwarded.
+bool whk_sandbox_endpoint_forward_email(const whk_sandbox_endpoint *endpoint);
+
+// Whether `whk_sandbox_endpoint_forward_email` is known at all.
+bool whk_sandbox_endpoint_has_forward_email(const whk_sandbox_endpoint *endpoint);
+
+// The form in which captures are forwarded.
+const char *whk_sandbox_endpoint_forward_format(const whk_sandbox_endpoint *endpoint);
+
+// The headers added to what is forwarded, with their values masked.
+const char *whk_sandbox_endpoint_forward_headers_json(const whk_sandbox_endpoint *endpoint);
+
+// Whether a webhook that is forwarded as received keeps its path.
+bool whk_sandbox_endpoint_forward_append_path(const whk_sandbox_endpoint *endpoint);
+
+// Whether `whk_sandbox_endpoint_forward_append_path` is known at all.
+bool whk_sandbox_endpoint_has_forward_append_path(const whk_sandbox_endpoint *endpoint);
+
+// How long a failed delivery is tried again.
+int64_t whk_sandbox_endpoint_forward_retry_seconds(const whk_sandbox_endpoint *endpoint);
+
+// Whether each delivery waits for the one before it.
+bool whk_sandbox_endpoint_forward_keep_order(const whk_sandbox_endpoint *endpoint);
+
+// Whether `whk_sandbox_endpoint_forward_keep_order` is known at all.
+bool whk_sandbox_endpoint_has_forward_keep_order(const whk_sandbox_endpoint *endpoint);
+
+// The path of the sender's own timestamp in the body.
+const char *whk_sandbox_endpoint_forward_sent_field(const whk_sandbox_endpoint *endpoint);
 
 // The teams that the owner shares it with.
 const char *whk_sandbox_endpoint_shared_with_json(const whk_sandbox_endpoint *endpoint);

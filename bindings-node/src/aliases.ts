@@ -7,6 +7,7 @@ import type {
   ClaimPoll,
   ClaimStatus,
   Claimed,
+  DestinationTestResult,
   EmailCapture,
   PageOptions,
   Request,
@@ -24,6 +25,9 @@ export type EmailRequest = Request & { kind: "email"; email: EmailCapture };
 /** The answer to one poll of a claim. Checking `status` reveals the credentials. */
 export type ClaimPollResult = ClaimPoll &
   ({ status: Exclude<ClaimStatus, "claimed"> } | ({ status: "claimed" } & Claimed));
+
+/** What `forwarding.test` returns. */
+export type ForwardingTestResult = DestinationTestResult;
 
 /** One page of a list. */
 export interface PaginatedResult<T> {

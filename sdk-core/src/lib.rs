@@ -11,6 +11,7 @@ pub mod endpoints;
 mod error;
 #[cfg(feature = "providers")]
 pub mod flow;
+pub mod forwarding;
 mod host;
 pub mod inspect;
 pub mod json;

@@ -11,6 +11,7 @@ use crate::{
     clock::Clock,
     endpoints,
     faults::{self, Faults},
+    forwarding::{self, Lanes},
     http::{self, Outcome, Refusal},
     identity_providers::{self, Trusted},
     keys::Keys,
@@ -37,6 +38,7 @@ pub(crate) struct App {
     pub(crate) device_logins: accounts::DeviceLogins,
     pub(crate) trusted_providers: Trusted,
     pub(crate) captures: Captures,
+    pub(crate) lanes: Lanes,
     db: Mutex<Db>,
 }
 
@@ -56,6 +58,7 @@ impl App {
             device_logins: accounts::DeviceLogins::default(),
             trusted_providers: Trusted::default(),
             captures: Captures::default(),
+            lanes: Lanes::new()?,
             db: Mutex::new(db),
             options,
             base_url,
@@ -80,6 +83,7 @@ impl App {
             .merge(agents::routes())
             .merge(captures::routes())
             .merge(endpoints::routes())
+            .merge(forwarding::routes())
             .merge(identity_providers::routes())
             .merge(pages::routes())
             .merge(teams::routes())

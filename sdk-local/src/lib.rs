@@ -9,6 +9,7 @@ mod clock;
 mod controls;
 mod endpoints;
 mod faults;
+mod forwarding;
 mod http;
 mod identity_providers;
 mod jwt;

@@ -16,7 +16,7 @@ use crate::{
     LocalServerOptions,
     accounts::{self, Bearer, HOST_EMAIL},
     app::App,
-    http,
+    forwarding, http,
     store::{self, Db},
 };
 
@@ -74,6 +74,7 @@ impl LocalServer {
         let api_key = accounts::issue(&app, Bearer::ApiKey, HOST_EMAIL)?;
         let person_url = accounts::person_url(&app, HOST_EMAIL)?;
 
+        forwarding::resume(&app)?;
         runtime.spawn(http::serve_api(api, app.clone(), router(&app)));
         runtime.spawn(http::serve_captures(capture, app.clone()));
         runtime.spawn(store::sweep_regularly(app.clone()));

@@ -468,6 +468,324 @@ pub extern "C" fn whk_client_flow(
     })
 }
 
+/// Lists an endpoint's destinations, by position. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_list(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_list_destinations_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.destinations.list", cancel)
+    })
+}
+
+/// Adds a destination, which needs a `url`. An endpoint has at most 10. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_create(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_destination_input>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.destinations.create", cancel)
+    })
+}
+
+/// Reads one destination. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_get(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.wait("WebhooksCC.destinations.get", cancel)
+    })
+}
+
+/// Changes the settings that are given, and leaves the others. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_update(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    options: Option<&whk_destination_input>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.destinations.update", cancel)
+    })
+}
+
+/// Removes a destination. The deliveries that wait for it fail.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_delete(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    cancel: Option<&whk_cancel>,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.wait("WebhooksCC.destinations.delete", cancel)
+    })
+}
+
+/// Puts an endpoint's destinations in this order. Each must be named once. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_reorder(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_ids_json: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_ids_json.json("destination_ids_json")?);
+        call.wait("WebhooksCC.destinations.reorder", cancel)
+    })
+}
+
+/// Reads the secret that signs a destination's deliveries.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_secret(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.wait("WebhooksCC.destinations.secret", cancel)
+    })
+}
+
+/// Replaces a destination's secret, and gives the new one.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_rotate_secret(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.wait("WebhooksCC.destinations.rotateSecret", cancel)
+    })
+}
+
+/// Sends one delivery, whatever the filter says, and logs nothing. A failure is a result. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_test(
+    client: Option<&whk_client>,
+    slug: Text,
+    destination_id: Text,
+    options: Option<&whk_test_destination_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(destination_id.required("destination_id")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.destinations.test", cancel)
+    })
+}
+
+/// Shows what a saved or drafted destination would be sent. Nothing is sent or saved. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_destinations_preview(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_preview_destination_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.destinations.preview", cancel)
+    })
+}
+
+/// Changes the settings of an endpoint's forwarding URL.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_configure(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_configure_forwarding_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_endpoint>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.forwarding.configure", cancel)
+    })
+}
+
+/// Reads the secret that signs what is forwarded. It exists once there is a URL.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_secret(
+    client: Option<&whk_client>,
+    slug: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.wait("WebhooksCC.forwarding.secret", cancel)
+    })
+}
+
+/// Replaces the forwarding secret, and gives the new one.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_rotate_secret(
+    client: Option<&whk_client>,
+    slug: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.wait("WebhooksCC.forwarding.rotateSecret", cancel)
+    })
+}
+
+/// Sends one delivery to the forwarding URL, and logs nothing. A failure is a result. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_test(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_test_forwarding_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.forwarding.test", cancel)
+    })
+}
+
+/// Lists the deliveries to all of an endpoint's destinations, newest first. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_deliveries(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_list_deliveries_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.forwarding.deliveries", cancel)
+    })
+}
+
+/// Counts an endpoint's deliveries. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_summary(
+    client: Option<&whk_client>,
+    slug: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.wait("WebhooksCC.forwarding.summary", cancel)
+    })
+}
+
+/// Lists one capture's deliveries with their tries, newest first. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_request_deliveries(
+    client: Option<&whk_client>,
+    request_id: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(request_id.required("request_id")?);
+        call.wait("WebhooksCC.forwarding.requestDeliveries", cancel)
+    })
+}
+
+/// Queues a capture again. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_redeliver(
+    client: Option<&whk_client>,
+    request_id: Text,
+    options: Option<&whk_redeliver_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(request_id.required("request_id")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.forwarding.redeliver", cancel)
+    })
+}
+
+/// Queues an endpoint's failed deliveries again. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_forwarding_redeliver_failed(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_redeliver_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.forwarding.redeliverFailed", cancel)
+    })
+}
+
 /// Lists the teams that the account owns or belongs to. The result is JSON.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_client_teams_list(

@@ -56,6 +56,15 @@ pub extern "C" fn whk_request_verify(
     })
 }
 
+/// Refuses a destination's settings that no server would take, naming the first problem.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_validate_destination_input(input_json: Text) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.push(input_json.json("input_json")?);
+        call.run("forwarding.validateDestinationInput")
+    })
+}
+
 /// Runs `action` on a new endpoint, returns the captures that it causes, oldest first, and
 /// deletes the endpoint.
 #[unsafe(no_mangle)]

@@ -343,6 +343,84 @@ pub extern "C" fn whk_endpoint_forward_url(endpoint: Option<&whk_endpoint>) -> T
     node(endpoint).member("forwardUrl").text()
 }
 
+/// Whether there is a secret that signs what is forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_has_forward_secret(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("hasForwardSecret").flag()
+}
+
+/// Whether webhooks are forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_http(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardHttp").flag()
+}
+
+/// Whether `whk_endpoint_forward_http` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_has_forward_http(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardHttp").is_present()
+}
+
+/// Whether mail is forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_email(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardEmail").flag()
+}
+
+/// Whether `whk_endpoint_forward_email` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_has_forward_email(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardEmail").is_present()
+}
+
+/// The form in which captures are forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_format(endpoint: Option<&whk_endpoint>) -> Text {
+    node(endpoint).member("forwardFormat").text()
+}
+
+/// The headers added to what is forwarded, with their values masked.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_headers_json(endpoint: Option<&whk_endpoint>) -> Text {
+    node(endpoint).member("forwardHeaders").json()
+}
+
+/// Whether a webhook that is forwarded as received keeps its path.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_append_path(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardAppendPath").flag()
+}
+
+/// Whether `whk_endpoint_forward_append_path` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_has_forward_append_path(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardAppendPath").is_present()
+}
+
+/// How long a failed delivery is tried again.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_retry_seconds(endpoint: Option<&whk_endpoint>) -> i64 {
+    node(endpoint).member("forwardRetrySeconds").integer()
+}
+
+/// Whether each delivery waits for the one before it.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_keep_order(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardKeepOrder").flag()
+}
+
+/// Whether `whk_endpoint_forward_keep_order` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_has_forward_keep_order(endpoint: Option<&whk_endpoint>) -> bool {
+    node(endpoint).member("forwardKeepOrder").is_present()
+}
+
+/// The path of the sender's own timestamp in the body.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_endpoint_forward_sent_field(endpoint: Option<&whk_endpoint>) -> Text {
+    node(endpoint).member("forwardSentField").text()
+}
+
 /// The teams that the owner shares it with.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_endpoint_shared_with_json(endpoint: Option<&whk_endpoint>) -> Text {
@@ -544,6 +622,110 @@ pub extern "C" fn whk_sandbox_endpoint_forward_url(
     endpoint: Option<&whk_sandbox_endpoint>,
 ) -> Text {
     node(endpoint).member("forwardUrl").text()
+}
+
+/// Whether there is a secret that signs what is forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_has_forward_secret(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("hasForwardSecret").flag()
+}
+
+/// Whether webhooks are forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_http(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardHttp").flag()
+}
+
+/// Whether `whk_sandbox_endpoint_forward_http` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_has_forward_http(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardHttp").is_present()
+}
+
+/// Whether mail is forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_email(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardEmail").flag()
+}
+
+/// Whether `whk_sandbox_endpoint_forward_email` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_has_forward_email(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardEmail").is_present()
+}
+
+/// The form in which captures are forwarded.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_format(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> Text {
+    node(endpoint).member("forwardFormat").text()
+}
+
+/// The headers added to what is forwarded, with their values masked.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_headers_json(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> Text {
+    node(endpoint).member("forwardHeaders").json()
+}
+
+/// Whether a webhook that is forwarded as received keeps its path.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_append_path(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardAppendPath").flag()
+}
+
+/// Whether `whk_sandbox_endpoint_forward_append_path` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_has_forward_append_path(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardAppendPath").is_present()
+}
+
+/// How long a failed delivery is tried again.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_retry_seconds(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> i64 {
+    node(endpoint).member("forwardRetrySeconds").integer()
+}
+
+/// Whether each delivery waits for the one before it.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_keep_order(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardKeepOrder").flag()
+}
+
+/// Whether `whk_sandbox_endpoint_forward_keep_order` is known at all.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_has_forward_keep_order(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> bool {
+    node(endpoint).member("forwardKeepOrder").is_present()
+}
+
+/// The path of the sender's own timestamp in the body.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_sandbox_endpoint_forward_sent_field(
+    endpoint: Option<&whk_sandbox_endpoint>,
+) -> Text {
+    node(endpoint).member("forwardSentField").text()
 }
 
 /// The teams that the owner shares it with.

@@ -311,7 +311,21 @@ pub struct whk_update_endpoint_options {
     forward_enabled: whk_switch,
     /// Where captures are forwarded.
     forward_url: Text,
-    /// A JSON object of options, which may also have `responseRules`, `emailFields`.
+    /// Whether webhooks are forwarded.
+    forward_http: whk_switch,
+    /// Whether mail is forwarded.
+    forward_email: whk_switch,
+    /// The form in which they go: `auto`, `as_received`, `json` or `chat`.
+    forward_format: Text,
+    /// Whether a webhook that is forwarded as received keeps its path.
+    forward_append_path: whk_switch,
+    /// How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+    forward_retry_seconds: i64,
+    /// Whether each delivery waits for the one before it.
+    forward_keep_order: whk_switch,
+    /// The path of the sender's own timestamp in the body.
+    forward_sent_field: Text,
+    /// A JSON object of options, which may also have `responseRules`, `emailFields`, `forwardHeaders`.
     more_json: Text,
 }
 
@@ -328,6 +342,14 @@ impl Options for whk_update_endpoint_options {
         "emailFields",
         "forwardEnabled",
         "forwardUrl",
+        "forwardHttp",
+        "forwardEmail",
+        "forwardFormat",
+        "forwardHeaders",
+        "forwardAppendPath",
+        "forwardRetrySeconds",
+        "forwardKeepOrder",
+        "forwardSentField",
     ];
 
     fn write(&self, fields: &mut Fields) -> Result<()> {
@@ -340,6 +362,13 @@ impl Options for whk_update_endpoint_options {
         fields.switch("showEmailExtracts", &self.show_email_extracts)?;
         fields.switch("forwardEnabled", &self.forward_enabled)?;
         fields.text("forwardUrl", &self.forward_url)?;
+        fields.switch("forwardHttp", &self.forward_http)?;
+        fields.switch("forwardEmail", &self.forward_email)?;
+        fields.text("forwardFormat", &self.forward_format)?;
+        fields.switch("forwardAppendPath", &self.forward_append_path)?;
+        fields.number("forwardRetrySeconds", &self.forward_retry_seconds)?;
+        fields.switch("forwardKeepOrder", &self.forward_keep_order)?;
+        fields.text("forwardSentField", &self.forward_sent_field)?;
         fields.more(&self.more_json, Self::KEYS)
     }
 }
@@ -639,6 +668,261 @@ impl Options for whk_verify_options {
         fields.number("toleranceSeconds", &self.tolerance_seconds)?;
         fields.switch("ignoreAge", &self.ignore_age)?;
         fields.text("certificate", &self.certificate)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What a list of destinations includes.
+#[repr(C)]
+pub struct whk_list_destinations_options {
+    /// Whether each has the counts of its recent deliveries.
+    summary: whk_switch,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_list_destinations_options {
+    const KEYS: &[&str] = &["summary"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("summary", &self.summary)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// A destination's settings. Those left out get their default, or stay as they are.
+#[repr(C)]
+pub struct whk_destination_input {
+    /// Where deliveries go; a new destination needs it. The hosted service takes public https URLs.
+    url: Text,
+    /// A name of at most 100 characters.
+    name: Text,
+    /// Whether anything is delivered. Turning it off fails what is waiting. Default: true.
+    enabled: whk_switch,
+    /// Whether it takes webhooks. Default: true.
+    http: whk_switch,
+    /// Whether it takes mail. Default: true.
+    email: whk_switch,
+    /// The form in which captures are sent. Default: `auto`.
+    format: Text,
+    /// The text, with placeholders, that the format `chat` sends; at most 4000 characters.
+    message_template: Text,
+    /// The key that signs the format `mailgun`. It never comes back.
+    mailgun_signing_key: Text,
+    /// Whether a webhook that goes as received keeps its path. Default: true.
+    append_path: whk_switch,
+    /// How long a failed delivery is tried again: 0, 3600 or 86400 seconds (the default).
+    retry_seconds: i64,
+    /// Whether each delivery waits for the one before it. Default: false.
+    keep_order: whk_switch,
+    /// The path of the sender's own timestamp in the body, such as `data.created`.
+    sent_field: Text,
+    /// The least time between deliveries, at most 3600 seconds. Captures in between are skipped.
+    throttle_seconds: i64,
+    /// The pause between a capture and its delivery, at most 3600 seconds.
+    delay_seconds: i64,
+    /// Its place among the endpoint's destinations, from 0. Default: last.
+    position: i64,
+    /// A JSON object of options, which may also have `filter`, `bodyTemplate`, `headers`.
+    more_json: Text,
+}
+
+impl Options for whk_destination_input {
+    const KEYS: &[&str] = &[
+        "url",
+        "name",
+        "enabled",
+        "http",
+        "email",
+        "format",
+        "filter",
+        "bodyTemplate",
+        "messageTemplate",
+        "mailgunSigningKey",
+        "headers",
+        "appendPath",
+        "retrySeconds",
+        "keepOrder",
+        "sentField",
+        "throttleSeconds",
+        "delaySeconds",
+        "position",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("url", &self.url)?;
+        fields.text("name", &self.name)?;
+        fields.switch("enabled", &self.enabled)?;
+        fields.switch("http", &self.http)?;
+        fields.switch("email", &self.email)?;
+        fields.text("format", &self.format)?;
+        fields.text("messageTemplate", &self.message_template)?;
+        fields.text("mailgunSigningKey", &self.mailgun_signing_key)?;
+        fields.switch("appendPath", &self.append_path)?;
+        fields.number("retrySeconds", &self.retry_seconds)?;
+        fields.switch("keepOrder", &self.keep_order)?;
+        fields.text("sentField", &self.sent_field)?;
+        fields.number("throttleSeconds", &self.throttle_seconds)?;
+        fields.number("delaySeconds", &self.delay_seconds)?;
+        fields.number("position", &self.position)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What to send in a test of a destination.
+#[repr(C)]
+pub struct whk_test_destination_options {
+    /// Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+    kind: Text,
+    /// The capture to send.
+    request_id: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_test_destination_options {
+    const KEYS: &[&str] = &["kind", "requestId"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("kind", &self.kind)?;
+        fields.text("requestId", &self.request_id)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What to preview: a saved destination, a draft, or a draft's changes to a saved one.
+#[repr(C)]
+pub struct whk_preview_destination_options {
+    /// The saved destination.
+    destination_id: Text,
+    /// The capture to build the delivery from. Default: the newest, or a sample.
+    request_id: Text,
+    /// A JSON object of options, which may also have `destination`.
+    more_json: Text,
+}
+
+impl Options for whk_preview_destination_options {
+    const KEYS: &[&str] = &["destinationId", "destination", "requestId"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("destinationId", &self.destination_id)?;
+        fields.text("requestId", &self.request_id)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// The settings of an endpoint's forwarding URL. Those left out stay as they are.
+#[repr(C)]
+pub struct whk_configure_forwarding_options {
+    /// Where captures are forwarded. It can be cleared only while forwarding is off.
+    url: Text,
+    /// Whether captures are forwarded. A URL alone does not turn it on.
+    enabled: whk_switch,
+    /// Whether webhooks are forwarded.
+    http: whk_switch,
+    /// Whether mail is forwarded.
+    email: whk_switch,
+    /// One of `auto`, `as_received`, `json` and `chat`.
+    format: Text,
+    /// Whether a webhook that goes as received keeps its path.
+    append_path: whk_switch,
+    /// How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+    retry_seconds: i64,
+    /// Whether each delivery waits for the one before it.
+    keep_order: whk_switch,
+    /// The path of the sender's own timestamp in the body.
+    sent_field: Text,
+    /// A JSON object of options, which may also have `headers`.
+    more_json: Text,
+}
+
+impl Options for whk_configure_forwarding_options {
+    const KEYS: &[&str] = &[
+        "url",
+        "enabled",
+        "http",
+        "email",
+        "format",
+        "headers",
+        "appendPath",
+        "retrySeconds",
+        "keepOrder",
+        "sentField",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("url", &self.url)?;
+        fields.switch("enabled", &self.enabled)?;
+        fields.switch("http", &self.http)?;
+        fields.switch("email", &self.email)?;
+        fields.text("format", &self.format)?;
+        fields.switch("appendPath", &self.append_path)?;
+        fields.number("retrySeconds", &self.retry_seconds)?;
+        fields.switch("keepOrder", &self.keep_order)?;
+        fields.text("sentField", &self.sent_field)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What to send in a test of the forwarding URL.
+#[repr(C)]
+pub struct whk_test_forwarding_options {
+    /// Whether to send the newest webhook or the newest mail. Without one, a sample is sent.
+    kind: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_test_forwarding_options {
+    const KEYS: &[&str] = &["kind"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("kind", &self.kind)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Which deliveries to list.
+#[repr(C)]
+pub struct whk_list_deliveries_options {
+    /// How many, at most 100. Default: 5.
+    limit: i64,
+    /// One of `all` (the default), `pending`, `failed` and `skipped`.
+    status: Text,
+    /// Only those older than the entry with this `cursor`.
+    before: Text,
+    /// Only those to this destination.
+    destination_id: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_list_deliveries_options {
+    const KEYS: &[&str] = &["limit", "status", "before", "destinationId"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.number("limit", &self.limit)?;
+        fields.text("status", &self.status)?;
+        fields.text("before", &self.before)?;
+        fields.text("destinationId", &self.destination_id)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Where to deliver again.
+#[repr(C)]
+pub struct whk_redeliver_options {
+    /// Only to this destination.
+    destination_id: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_redeliver_options {
+    const KEYS: &[&str] = &["destinationId"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("destinationId", &self.destination_id)?;
         fields.more(&self.more_json, Self::KEYS)
     }
 }

@@ -47,17 +47,31 @@ import type {
   Claimed,
   ClearRequestsOptions,
   ClientOptions,
+  ConfigureForwardingOptions,
   CreateEndpointOptions,
+  DeliveryLogEntry,
+  DeliverySummary,
+  Destination,
+  DestinationInput,
+  DestinationPreview,
+  DestinationTestResult,
   Endpoint,
   ExportRequestsOptions,
   FlowCapture,
   FlowResult,
+  ForwardingDelivery,
   IdentityAssertionResult,
+  ListDeliveriesOptions,
+  ListDestinationsOptions,
   ListEndpointsOptions,
   ListRequestsOptions,
   MockResponse,
   PageOptions,
+  PreviewDestinationOptions,
   PreviewResponseOptions,
+  RedeliverOptions,
+  Redeliveries,
+  Redelivery,
   ReplayOptions,
   Request,
   RequestPage,
@@ -70,6 +84,8 @@ import type {
   TeamInvite,
   TeamMembers,
   TemplateProviderInfo,
+  TestDestinationOptions,
+  TestForwardingOptions,
   UpdateEndpointOptions,
   UsageInfo,
   WaitForClaimOptions,
@@ -418,6 +434,179 @@ export class WebhooksCC extends Resource {
   flow(): WebhookFlowBuilder {
     return adopt(WebhookFlowBuilder, run("WebhooksCC.flow", [this], []));
   }
+
+  readonly destinations = {
+    /** Lists an endpoint's destinations, by position. */
+    list: async (slug: string, options?: ListDestinationsOptions): Promise<Destination[]> => {
+      return call("WebhooksCC.destinations.list", [this], [slug, options], signalOf(options));
+    },
+
+    /** Adds a destination, which needs a `url`. An endpoint has at most 10. */
+    create: async (slug: string, options?: DestinationInput): Promise<Destination> => {
+      return call("WebhooksCC.destinations.create", [this], [slug, options], signalOf(options));
+    },
+
+    /** Reads one destination. */
+    get: async (
+      slug: string,
+      destinationId: string,
+      options?: CallOptions,
+    ): Promise<Destination> => {
+      return call("WebhooksCC.destinations.get", [this], [slug, destinationId], signalOf(options));
+    },
+
+    /** Changes the settings that are given, and leaves the others. */
+    update: async (
+      slug: string,
+      destinationId: string,
+      options?: DestinationInput,
+    ): Promise<Destination> => {
+      return call(
+        "WebhooksCC.destinations.update",
+        [this],
+        [slug, destinationId, options],
+        signalOf(options),
+      );
+    },
+
+    /** Removes a destination. The deliveries that wait for it fail. */
+    delete: async (slug: string, destinationId: string, options?: CallOptions): Promise<void> => {
+      await call(
+        "WebhooksCC.destinations.delete",
+        [this],
+        [slug, destinationId],
+        signalOf(options),
+      );
+    },
+
+    /** Puts an endpoint's destinations in this order. Each must be named once. */
+    reorder: async (
+      slug: string,
+      destinationIds: readonly string[],
+      options?: CallOptions,
+    ): Promise<Destination[]> => {
+      return call(
+        "WebhooksCC.destinations.reorder",
+        [this],
+        [slug, destinationIds],
+        signalOf(options),
+      );
+    },
+
+    /** Reads the secret that signs a destination's deliveries. */
+    secret: async (slug: string, destinationId: string, options?: CallOptions): Promise<string> => {
+      return call(
+        "WebhooksCC.destinations.secret",
+        [this],
+        [slug, destinationId],
+        signalOf(options),
+      );
+    },
+
+    /** Replaces a destination's secret, and gives the new one. */
+    rotateSecret: async (
+      slug: string,
+      destinationId: string,
+      options?: CallOptions,
+    ): Promise<string> => {
+      return call(
+        "WebhooksCC.destinations.rotateSecret",
+        [this],
+        [slug, destinationId],
+        signalOf(options),
+      );
+    },
+
+    /** Sends one delivery, whatever the filter says, and logs nothing. A failure is a result. */
+    test: async (
+      slug: string,
+      destinationId: string,
+      options?: TestDestinationOptions,
+    ): Promise<DestinationTestResult> => {
+      return call(
+        "WebhooksCC.destinations.test",
+        [this],
+        [slug, destinationId, options],
+        signalOf(options),
+      );
+    },
+
+    /** Shows what a saved or drafted destination would be sent. Nothing is sent or saved. */
+    preview: async (
+      slug: string,
+      options?: PreviewDestinationOptions,
+    ): Promise<DestinationPreview> => {
+      return call("WebhooksCC.destinations.preview", [this], [slug, options], signalOf(options));
+    },
+  };
+
+  readonly forwarding = {
+    /** Changes the settings of an endpoint's forwarding URL. */
+    configure: async (slug: string, options?: ConfigureForwardingOptions): Promise<Endpoint> => {
+      return call("WebhooksCC.forwarding.configure", [this], [slug, options], signalOf(options));
+    },
+
+    /** Reads the secret that signs what is forwarded. It exists once there is a URL. */
+    secret: async (slug: string, options?: CallOptions): Promise<string> => {
+      return call("WebhooksCC.forwarding.secret", [this], [slug], signalOf(options));
+    },
+
+    /** Replaces the forwarding secret, and gives the new one. */
+    rotateSecret: async (slug: string, options?: CallOptions): Promise<string> => {
+      return call("WebhooksCC.forwarding.rotateSecret", [this], [slug], signalOf(options));
+    },
+
+    /** Sends one delivery to the forwarding URL, and logs nothing. A failure is a result. */
+    test: async (slug: string, options?: TestForwardingOptions): Promise<DestinationTestResult> => {
+      return call("WebhooksCC.forwarding.test", [this], [slug, options], signalOf(options));
+    },
+
+    /** Lists the deliveries to all of an endpoint's destinations, newest first. */
+    deliveries: async (
+      slug: string,
+      options?: ListDeliveriesOptions,
+    ): Promise<DeliveryLogEntry[]> => {
+      return call("WebhooksCC.forwarding.deliveries", [this], [slug, options], signalOf(options));
+    },
+
+    /** Counts an endpoint's deliveries. */
+    summary: async (slug: string, options?: CallOptions): Promise<DeliverySummary> => {
+      return call("WebhooksCC.forwarding.summary", [this], [slug], signalOf(options));
+    },
+
+    /** Lists one capture's deliveries with their tries, newest first. */
+    requestDeliveries: async (
+      requestId: string,
+      options?: CallOptions,
+    ): Promise<ForwardingDelivery[]> => {
+      return call(
+        "WebhooksCC.forwarding.requestDeliveries",
+        [this],
+        [requestId],
+        signalOf(options),
+      );
+    },
+
+    /** Queues a capture again. */
+    redeliver: async (requestId: string, options?: RedeliverOptions): Promise<Redelivery> => {
+      return call(
+        "WebhooksCC.forwarding.redeliver",
+        [this],
+        [requestId, options],
+        signalOf(options),
+      );
+    },
+
+    /** Queues an endpoint's failed deliveries again. */
+    redeliverFailed: async (slug: string, options?: RedeliverOptions): Promise<Redeliveries> => {
+      return call(
+        "WebhooksCC.forwarding.redeliverFailed",
+        [this],
+        [slug, options],
+        signalOf(options),
+      );
+    },
+  };
 
   readonly teams = {
     /** Lists the teams that the account owns or belongs to. */

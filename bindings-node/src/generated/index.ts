@@ -5,6 +5,7 @@ export * from "./sandbox.js";
 export * from "./credentials.js";
 export * from "./templates.js";
 export * from "./detect.js";
+export * from "./forwarding.js";
 export * from "./agent.js";
 export * from "./matchers.js";
 export * from "./diff.js";

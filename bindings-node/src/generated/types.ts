@@ -113,6 +113,24 @@ export interface SandboxEndpoint {
   forwardEnabled: boolean;
   /** Where captures are forwarded. */
   forwardUrl?: string | null;
+  /** Whether there is a secret that signs what is forwarded. */
+  hasForwardSecret: boolean;
+  /** Whether webhooks are forwarded. */
+  forwardHttp?: boolean;
+  /** Whether mail is forwarded. */
+  forwardEmail?: boolean;
+  /** The form in which captures are forwarded. */
+  forwardFormat?: string;
+  /** The headers added to what is forwarded, with their values masked. */
+  forwardHeaders?: DestinationHeader[];
+  /** Whether a webhook that is forwarded as received keeps its path. */
+  forwardAppendPath?: boolean;
+  /** How long a failed delivery is tried again. */
+  forwardRetrySeconds?: number;
+  /** Whether each delivery waits for the one before it. */
+  forwardKeepOrder?: boolean;
+  /** The path of the sender's own timestamp in the body. */
+  forwardSentField?: string;
   /** The teams that the owner shares it with. */
   sharedWith?: TeamShare[];
   /** The teams through which the caller sees it. */
@@ -180,6 +198,14 @@ export interface EmailField {
   pattern: string;
   /** The header to read when `from` is `header`. */
   header?: string;
+}
+
+/** A header that is added to deliveries. */
+export interface DestinationHeader {
+  /** The header's name. */
+  name: string;
+  /** A mask, with the last four characters of a long value. */
+  value: string;
 }
 
 /** A team that an endpoint is shared with. */
@@ -383,6 +409,24 @@ export interface Endpoint {
   forwardEnabled: boolean;
   /** Where captures are forwarded. */
   forwardUrl?: string | null;
+  /** Whether there is a secret that signs what is forwarded. */
+  hasForwardSecret: boolean;
+  /** Whether webhooks are forwarded. */
+  forwardHttp?: boolean;
+  /** Whether mail is forwarded. */
+  forwardEmail?: boolean;
+  /** The form in which captures are forwarded. */
+  forwardFormat?: string;
+  /** The headers added to what is forwarded, with their values masked. */
+  forwardHeaders?: DestinationHeader[];
+  /** Whether a webhook that is forwarded as received keeps its path. */
+  forwardAppendPath?: boolean;
+  /** How long a failed delivery is tried again. */
+  forwardRetrySeconds?: number;
+  /** Whether each delivery waits for the one before it. */
+  forwardKeepOrder?: boolean;
+  /** The path of the sender's own timestamp in the body. */
+  forwardSentField?: string;
   /** The teams that the owner shares it with. */
   sharedWith?: TeamShare[];
   /** The teams through which the caller sees it. */
@@ -552,6 +596,303 @@ export interface FlowResult {
   replayResponse?: Response;
   /** Whether the endpoint has been deleted. */
   cleanedUp: boolean;
+}
+
+/** A URL to which an endpoint's captures are delivered. */
+export interface Destination {
+  /** The destination's id. */
+  id: string;
+  /** Its place among the endpoint's destinations, from 0. */
+  position: number;
+  /** Its name. */
+  name: string | null;
+  /** Whether anything is delivered to it. */
+  enabled: boolean;
+  /** Where deliveries go. */
+  url: string;
+  /** Whether it has a signing secret. */
+  hasSecret: boolean;
+  /** Whether it takes webhooks. */
+  http: boolean;
+  /** Whether it takes mail. */
+  email: boolean;
+  /** The form in which captures are sent, such as `auto` or `json`. */
+  format: string;
+  /** Which captures it takes; all when null. */
+  filter: DestinationFilter | null;
+  /** The JSON that the format `template` fills in. */
+  bodyTemplate: unknown;
+  /** The text that the format `chat` fills in. */
+  messageTemplate: string | null;
+  /** The headers added to each delivery, with their values masked. */
+  headers: DestinationHeader[];
+  /** Whether a webhook that goes as received keeps its path. */
+  appendPath: boolean;
+  /** How long a failed delivery is tried again. */
+  retrySeconds: number;
+  /** Whether each delivery waits for the one before it. */
+  keepOrder: boolean;
+  /** The path of the sender's own timestamp in the body. */
+  sentField: string | null;
+  /** The least time between deliveries. Captures in between are skipped. */
+  throttleSeconds: number;
+  /** The pause between a capture and its delivery. */
+  delaySeconds: number;
+  /** `forward` for the endpoint's forwarding URL, `notify` for its notification URL. */
+  role: string | null;
+  /** When it was created. */
+  createdAt: number;
+  /** When it was last changed. */
+  updatedAt: number;
+  /** Whether a key to sign the format `mailgun` is saved. */
+  hasMailgunSigningKey: boolean;
+  /** Its recent deliveries, when the list was asked for them. */
+  summary?: DestinationSummary;
+}
+
+/** The conditions that a capture must meet to be delivered. */
+export interface DestinationFilter {
+  /** At most 10 conditions. With none, everything passes. */
+  conditions: Condition[];
+  /** Whether all must hold (the default) or any. */
+  logic: Logic;
+}
+
+/** How a destination has fared. */
+export interface DestinationSummary {
+  /** The deliveries that ended in the last 24 hours. */
+  last24h: DeliveryCounts;
+  /** The deliveries that are waiting. */
+  pending: number;
+}
+
+/** Deliveries, by how they ended. */
+export interface DeliveryCounts {
+  /** Those that got a 2xx. */
+  delivered: number;
+  /** Those that were given up. */
+  failed: number;
+  /** Those that were never sent. */
+  skipped: number;
+}
+
+/** How a test delivery went. */
+export interface DestinationTestResult {
+  /** The HTTP status; null without an answer. */
+  status: number | null;
+  /** How long it took, in milliseconds. */
+  durationMs: number;
+  /** The first kilobyte of the answer. */
+  excerpt: string | null;
+  /** Why it failed. */
+  error: string | null;
+  /** Whether the answer was 2xx. */
+  delivered: boolean;
+  /** Whether a sample was sent, for lack of a capture. */
+  sample: boolean;
+  /** Whether the destination's filter takes the capture. A test sends it either way. */
+  filterPasses: boolean;
+  /** Whether a webhook or a mail was sent. */
+  kind: RequestKind | null;
+  /** The form in which it was sent. */
+  format: string | null;
+  /** The destination's URL. */
+  url: string | null;
+  /** The URL that was called. */
+  target: string | null;
+  /** The capture that was sent. */
+  request: DestinationRequest | null;
+  /** When the sender says it sent the capture. */
+  sender: SenderTime | null;
+}
+
+/** The capture that a test or a preview used. */
+export interface DestinationRequest {
+  /** Its id; null for a sample. */
+  id: string | null;
+  /** Whether it is a webhook or a mail. */
+  kind: RequestKind | null;
+  /** Its method. */
+  method: string;
+  /** Its path. */
+  path: string;
+  /** The subject, for mail. */
+  subject: string | null;
+  /** When it arrived. */
+  receivedAt: number;
+  /** Whether it is a sample. */
+  sample: boolean;
+}
+
+/** When a sender says it sent a capture. */
+export interface SenderTime {
+  /** The moment. */
+  at: number;
+  /** Where in the capture it says so. */
+  source: string;
+  /** Whether it gave no fraction of a second. */
+  wholeSeconds: boolean;
+}
+
+/** What a destination would be sent. */
+export interface DestinationPreview {
+  /** The capture that was used. */
+  request: DestinationRequest;
+  /** Whether the destination takes captures of its kind. */
+  takesKind: boolean;
+  /** Whether the filter takes it. */
+  filterPasses: boolean;
+  /** The form in which it would be sent. */
+  format: string;
+  /** The request that would go out; null when it cannot be built. */
+  delivery: PreviewedDelivery | null;
+  /** Why it cannot be built. */
+  error: string | null;
+}
+
+/** The request that a delivery would be. */
+export interface PreviewedDelivery {
+  /** Its method. */
+  method: string;
+  /** Its URL. */
+  url: string;
+  /** Its headers, with the destination's own masked. */
+  headers: Record<string, string>;
+  /** Its body, when that is text. */
+  body: string | null;
+  /** Its body in base64, when that is not text. */
+  bodyBase64: string | null;
+}
+
+/** One line of an endpoint's delivery log. */
+export interface DeliveryLogEntry {
+  /** The delivery's id. */
+  id: string;
+  /** The id of the capture that it carries. */
+  requestId: string;
+  /** Whether that is a webhook or a mail. */
+  kind: RequestKind | null;
+  /** Where it stands. */
+  status: DeliveryStatus;
+  /** Where it goes; null once that is deleted. */
+  destination: DeliveryDestination | null;
+  /** How often it was tried. */
+  attempts: number;
+  /** When it was queued. */
+  createdAt: number;
+  /** When it ended. */
+  finishedAt: number | null;
+  /** When it is tried next. */
+  nextAttemptAt: number | null;
+  /** The HTTP status of the last try. */
+  lastStatus: number | null;
+  /** Why the last try failed, or why there is no other. */
+  lastError: string | null;
+  /** The form in which it is sent. */
+  format: string | null;
+  /** When the sender says it sent the capture. */
+  senderAt: number | null;
+  /** Where in the capture it says so. */
+  senderSource: string | null;
+  /** The subject, for mail. */
+  subject: string | null;
+  /** How long the last try took, in milliseconds. */
+  lastDurationMs: number | null;
+  /** The capture's method. */
+  method: string | null;
+  /** The capture's path. */
+  path: string | null;
+  /** When the capture arrived. */
+  receivedAt: number | null;
+  /** What lists the entries older than this one, when given as `before`. */
+  cursor: string | null;
+}
+
+/** Where a delivery stands. */
+export type DeliveryStatus = "pending" | "succeeded" | "failed" | "skipped";
+
+/** The destination of a delivery. */
+export interface DeliveryDestination {
+  /** The destination's id. */
+  id: string;
+  /** Its name. */
+  name: string | null;
+  /** Its URL, for the endpoint's owner. */
+  url: string | null;
+}
+
+/** The counts of an endpoint's deliveries. */
+export interface DeliverySummary {
+  /** Those that ended in the last 24 hours. */
+  last24h: DeliveryCounts;
+  /** Those that are waiting. */
+  pending: number;
+  /** Those that were given up, at any time. */
+  failed: number;
+  /** All that are in the log. */
+  total: number;
+}
+
+/** One capture's way to one destination, with every try. */
+export interface ForwardingDelivery {
+  /** The delivery's id. */
+  id: string;
+  /** The id of the capture that it carries. */
+  requestId: string;
+  /** Whether that is a webhook or a mail. */
+  kind: RequestKind | null;
+  /** Where it stands. */
+  status: DeliveryStatus;
+  /** Where it goes; null once that is deleted. */
+  destination: DeliveryDestination | null;
+  /** How often it was tried. */
+  attempts: number;
+  /** When it was queued. */
+  createdAt: number;
+  /** When it ended. */
+  finishedAt: number | null;
+  /** When it is tried next. */
+  nextAttemptAt: number | null;
+  /** The HTTP status of the last try. */
+  lastStatus: number | null;
+  /** Why the last try failed, or why there is no other. */
+  lastError: string | null;
+  /** The form in which it is sent. */
+  format: string | null;
+  /** When the sender says it sent the capture. */
+  senderAt: number | null;
+  /** Where in the capture it says so. */
+  senderSource: string | null;
+  /** The URL of the last try. */
+  target: string | null;
+  /** The tries, newest first. */
+  attemptLog: DeliveryAttempt[];
+}
+
+/** One try of a delivery. */
+export interface DeliveryAttempt {
+  /** When it began. */
+  attemptedAt: number;
+  /** The HTTP status; null without an answer. */
+  status: number | null;
+  /** How long it took, in milliseconds. */
+  durationMs: number;
+  /** Why it failed. */
+  error: string | null;
+  /** The first kilobyte of the answer. */
+  responseExcerpt: string | null;
+}
+
+/** A capture that is queued again. */
+export interface Redelivery {
+  /** The id of the new delivery; of the first, when several destinations take it. */
+  id: string;
+}
+
+/** Failed deliveries that are queued again. */
+export interface Redeliveries {
+  /** How many. */
+  queued: number;
 }
 
 /** A group of accounts that share endpoints and a quota. */
@@ -1086,6 +1427,42 @@ export interface UpdateEndpointOptions extends CallOptions {
   forwardEnabled?: boolean;
   /** Where captures are forwarded. */
   forwardUrl?: string | null;
+  /** Whether webhooks are forwarded. */
+  forwardHttp?: boolean;
+  /** Whether mail is forwarded. */
+  forwardEmail?: boolean;
+  /** The form in which they go: `auto`, `as_received`, `json` or `chat`. */
+  forwardFormat?: DestinationFormat;
+  /** At most 10 headers to add to what is forwarded. They replace the saved list. */
+  forwardHeaders?: readonly DestinationHeaderInput[];
+  /** Whether a webhook that is forwarded as received keeps its path. */
+  forwardAppendPath?: boolean;
+  /** How long a failed delivery is tried again: 0, 3600 or 86400 seconds. */
+  forwardRetrySeconds?: number;
+  /** Whether each delivery waits for the one before it. */
+  forwardKeepOrder?: boolean;
+  /** The path of the sender's own timestamp in the body. */
+  forwardSentField?: string | null;
+}
+
+/** The form in which a destination gets captures. */
+export type DestinationFormat =
+  | "auto"
+  | "as_received"
+  | "json"
+  | "template"
+  | "chat"
+  | "postmark"
+  | "sendgrid"
+  | "mailgun"
+  | "cloudmailin";
+
+/** A header to add to deliveries. */
+export interface DestinationHeaderInput {
+  /** The header's name, of at most 64 characters. */
+  name: string;
+  /** Its value, of at most 1024 characters. Without one, the saved value stays. */
+  value?: string;
 }
 
 /** What to preview. A setting that is left out means the saved one. */
@@ -1245,6 +1622,118 @@ export interface FlowCapture {
   endpoint: Endpoint;
   /** The capture. */
   request: Request;
+}
+
+/** What a list of destinations includes. */
+export interface ListDestinationsOptions extends CallOptions {
+  /** Whether each has the counts of its recent deliveries. */
+  summary?: boolean;
+}
+
+/** A destination's settings. Those left out get their default, or stay as they are. */
+export interface DestinationInput extends CallOptions {
+  /** Where deliveries go; a new destination needs it. The hosted service takes public https URLs. */
+  url?: string;
+  /** A name of at most 100 characters. */
+  name?: string | null;
+  /** Whether anything is delivered. Turning it off fails what is waiting. Default: true. */
+  enabled?: boolean;
+  /** Whether it takes webhooks. Default: true. */
+  http?: boolean;
+  /** Whether it takes mail. Default: true. */
+  email?: boolean;
+  /** The form in which captures are sent. Default: `auto`. */
+  format?: DestinationFormat;
+  /** Which captures it takes. Default: all. */
+  filter?: DestinationFilter | null;
+  /** The JSON value, with placeholders in its strings, that the format `template` sends. */
+  bodyTemplate?: unknown;
+  /** The text, with placeholders, that the format `chat` sends; at most 4000 characters. */
+  messageTemplate?: string | null;
+  /** The key that signs the format `mailgun`. It never comes back. */
+  mailgunSigningKey?: string | null;
+  /** At most 10 headers to add to each delivery. They replace the saved list. */
+  headers?: readonly DestinationHeaderInput[];
+  /** Whether a webhook that goes as received keeps its path. Default: true. */
+  appendPath?: boolean;
+  /** How long a failed delivery is tried again: 0, 3600 or 86400 seconds (the default). */
+  retrySeconds?: number;
+  /** Whether each delivery waits for the one before it. Default: false. */
+  keepOrder?: boolean;
+  /** The path of the sender's own timestamp in the body, such as `data.created`. */
+  sentField?: string | null;
+  /** The least time between deliveries, at most 3600 seconds. Captures in between are skipped. */
+  throttleSeconds?: number;
+  /** The pause between a capture and its delivery, at most 3600 seconds. */
+  delaySeconds?: number;
+  /** Its place among the endpoint's destinations, from 0. Default: last. */
+  position?: number;
+}
+
+/** What to send in a test of a destination. */
+export interface TestDestinationOptions extends CallOptions {
+  /** Whether to send the newest webhook or the newest mail. Without one, a sample is sent. */
+  kind?: RequestKind;
+  /** The capture to send. */
+  requestId?: string;
+}
+
+/** What to preview: a saved destination, a draft, or a draft's changes to a saved one. */
+export interface PreviewDestinationOptions extends CallOptions {
+  /** The saved destination. */
+  destinationId?: string;
+  /** Settings that are not saved. Without a saved destination, they need a `url`. */
+  destination?: DestinationInput;
+  /** The capture to build the delivery from. Default: the newest, or a sample. */
+  requestId?: string;
+}
+
+/** The settings of an endpoint's forwarding URL. Those left out stay as they are. */
+export interface ConfigureForwardingOptions extends CallOptions {
+  /** Where captures are forwarded. It can be cleared only while forwarding is off. */
+  url?: string | null;
+  /** Whether captures are forwarded. A URL alone does not turn it on. */
+  enabled?: boolean;
+  /** Whether webhooks are forwarded. */
+  http?: boolean;
+  /** Whether mail is forwarded. */
+  email?: boolean;
+  /** One of `auto`, `as_received`, `json` and `chat`. */
+  format?: DestinationFormat;
+  /** At most 10 headers to add to each delivery. They replace the saved list. */
+  headers?: readonly DestinationHeaderInput[];
+  /** Whether a webhook that goes as received keeps its path. */
+  appendPath?: boolean;
+  /** How long a failed delivery is tried again: 0, 3600 or 86400 seconds. */
+  retrySeconds?: number;
+  /** Whether each delivery waits for the one before it. */
+  keepOrder?: boolean;
+  /** The path of the sender's own timestamp in the body. */
+  sentField?: string | null;
+}
+
+/** What to send in a test of the forwarding URL. */
+export interface TestForwardingOptions extends CallOptions {
+  /** Whether to send the newest webhook or the newest mail. Without one, a sample is sent. */
+  kind?: RequestKind;
+}
+
+/** Which deliveries to list. */
+export interface ListDeliveriesOptions extends CallOptions {
+  /** How many, at most 100. Default: 5. */
+  limit?: number;
+  /** One of `all` (the default), `pending`, `failed` and `skipped`. */
+  status?: string;
+  /** Only those older than the entry with this `cursor`. */
+  before?: string;
+  /** Only those to this destination. */
+  destinationId?: string;
+}
+
+/** Where to deliver again. */
+export interface RedeliverOptions extends CallOptions {
+  /** Only to this destination. */
+  destinationId?: string;
 }
 
 /** The endpoint to make for an action, and what to wait for on it. */

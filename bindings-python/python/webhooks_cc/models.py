@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     """The ways in which a request can fail verification."""
     DetectedVia: TypeAlias = Literal["header", "body"]
     """The part of a request that gave its provider away."""
+    DeliveryStatus: TypeAlias = Literal["pending", "succeeded", "failed", "skipped"]
+    """Where a delivery stands."""
     ClaimStatus: TypeAlias = Literal["pending", "slow_down", "expired", "denied", "claimed"]
     """Where a claim stands."""
     SlotName: TypeAlias = Literal["claimed", "sandbox"]
@@ -54,6 +56,18 @@ if TYPE_CHECKING:
     """How values are escaped."""
     InboundEmailFormat: TypeAlias = Literal["postmark", "sendgrid", "mailgun", "cloudmailin"]
     """A mail service whose inbound webhook can be imitated."""
+    DestinationFormat: TypeAlias = Literal[
+        "auto",
+        "as_received",
+        "json",
+        "template",
+        "chat",
+        "postmark",
+        "sendgrid",
+        "mailgun",
+        "cloudmailin",
+    ]
+    """The form in which a destination gets captures."""
     SortOrder: TypeAlias = Literal["asc", "desc"]
     """An order of arrival."""
     ExportFormat: TypeAlias = Literal["curl", "har"]
@@ -70,12 +84,14 @@ else:
     RequestKind = str
     FailureReason = str
     DetectedVia = str
+    DeliveryStatus = str
     ClaimStatus = str
     SlotName = str
     BodyDiffType = str
     PayloadSchemaFormat = str
     TemplateMode = str
     InboundEmailFormat = str
+    DestinationFormat = str
     SortOrder = str
     ExportFormat = str
     ConditionUse = str
@@ -103,6 +119,22 @@ __all__ = [
     "ConditionSubject",
     "ConditionUse",
     "ConnectedAgent",
+    "DeliveryAttempt",
+    "DeliveryCounts",
+    "DeliveryDestination",
+    "DeliveryLogEntry",
+    "DeliveryStatus",
+    "DeliverySummary",
+    "Destination",
+    "DestinationFilter",
+    "DestinationFormat",
+    "DestinationHeader",
+    "DestinationHeaderInput",
+    "DestinationInput",
+    "DestinationPreview",
+    "DestinationRequest",
+    "DestinationSummary",
+    "DestinationTestResult",
     "DetectedVia",
     "DetectedWebhook",
     "DiffResult",
@@ -122,6 +154,7 @@ __all__ = [
     "FailureReason",
     "FlowCapture",
     "FlowResult",
+    "ForwardingDelivery",
     "IdentityAssertionResult",
     "InboundEmail",
     "InboundEmailFormat",
@@ -132,7 +165,10 @@ __all__ = [
     "PayloadSchemaFormat",
     "PreviewRequest",
     "PreviewRule",
+    "PreviewedDelivery",
     "PreviewedResponse",
+    "Redeliveries",
+    "Redelivery",
     "RelayedRequestInfo",
     "Request",
     "RequestDifferences",
@@ -149,6 +185,7 @@ __all__ = [
     "SandboxEndpoint",
     "SandboxLimits",
     "SandboxOffer",
+    "SenderTime",
     "ServiceAuthRegistration",
     "SignOptions",
     "SignatureCheck",
@@ -262,6 +299,17 @@ class EmailField(Model):
     """The header to read when `from` is `header`."""
 
 
+class DestinationHeader(Model):
+    """A header that is added to deliveries."""
+
+    __slots__ = ()
+
+    name: str = member("name", str)
+    """The header's name."""
+    value: str = member("value", str)
+    """A mask, with the last four characters of a long value."""
+
+
 class TeamShare(Model):
     """A team that an endpoint is shared with."""
 
@@ -314,6 +362,24 @@ class Endpoint(EndpointMixin, Model):
     """Whether captures are forwarded."""
     forward_url: str | None = optional("forwardUrl", str)
     """Where captures are forwarded."""
+    has_forward_secret: bool = member("hasForwardSecret", bool)
+    """Whether there is a secret that signs what is forwarded."""
+    forward_http: bool | None = optional("forwardHttp", bool)
+    """Whether webhooks are forwarded."""
+    forward_email: bool | None = optional("forwardEmail", bool)
+    """Whether mail is forwarded."""
+    forward_format: str | None = optional("forwardFormat", str)
+    """The form in which captures are forwarded."""
+    forward_headers: list[DestinationHeader] = member("forwardHeaders", [DestinationHeader])
+    """The headers added to what is forwarded, with their values masked."""
+    forward_append_path: bool | None = optional("forwardAppendPath", bool)
+    """Whether a webhook that is forwarded as received keeps its path."""
+    forward_retry_seconds: int | None = optional("forwardRetrySeconds", int)
+    """How long a failed delivery is tried again."""
+    forward_keep_order: bool | None = optional("forwardKeepOrder", bool)
+    """Whether each delivery waits for the one before it."""
+    forward_sent_field: str | None = optional("forwardSentField", str)
+    """The path of the sender's own timestamp in the body."""
     shared_with: list[TeamShare] = member("sharedWith", [TeamShare])
     """The teams that the owner shares it with."""
     from_teams: list[TeamShare] = member("fromTeams", [TeamShare])
@@ -691,6 +757,348 @@ class FlowResult(Model):
     """The target's answer, if it replayed."""
     cleaned_up: bool = member("cleanedUp", bool)
     """Whether the endpoint has been deleted."""
+
+
+class DestinationFilter(Model):
+    """The conditions that a capture must meet to be delivered."""
+
+    __slots__ = ()
+
+    conditions: list[dict[str, Any]] = member("conditions", list)
+    """At most 10 conditions. With none, everything passes."""
+    logic: Logic = member("logic", str, default="and")
+    """Whether all must hold (the default) or any."""
+
+
+class DeliveryCounts(Model):
+    """Deliveries, by how they ended."""
+
+    __slots__ = ()
+
+    delivered: int = member("delivered", int)
+    """Those that got a 2xx."""
+    failed: int = member("failed", int)
+    """Those that were given up."""
+    skipped: int = member("skipped", int)
+    """Those that were never sent."""
+
+
+class DestinationSummary(Model):
+    """How a destination has fared."""
+
+    __slots__ = ()
+
+    last_24h: DeliveryCounts = member("last24h", DeliveryCounts)
+    """The deliveries that ended in the last 24 hours."""
+    pending: int = member("pending", int)
+    """The deliveries that are waiting."""
+
+
+class Destination(Model):
+    """A URL to which an endpoint's captures are delivered."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The destination's id."""
+    position: int = member("position", int)
+    """Its place among the endpoint's destinations, from 0."""
+    name: str | None = optional("name", str)
+    """Its name."""
+    enabled: bool = member("enabled", bool)
+    """Whether anything is delivered to it."""
+    url: str = member("url", str)
+    """Where deliveries go."""
+    has_secret: bool = member("hasSecret", bool)
+    """Whether it has a signing secret."""
+    http: bool = member("http", bool)
+    """Whether it takes webhooks."""
+    email: bool = member("email", bool)
+    """Whether it takes mail."""
+    format: str = member("format", str)
+    """The form in which captures are sent, such as `auto` or `json`."""
+    filter: DestinationFilter | None = optional("filter", DestinationFilter)
+    """Which captures it takes; all when null."""
+    body_template: Any = optional("bodyTemplate")
+    """The JSON that the format `template` fills in."""
+    message_template: str | None = optional("messageTemplate", str)
+    """The text that the format `chat` fills in."""
+    headers: list[DestinationHeader] = member("headers", [DestinationHeader])
+    """The headers added to each delivery, with their values masked."""
+    append_path: bool = member("appendPath", bool)
+    """Whether a webhook that goes as received keeps its path."""
+    retry_seconds: int = member("retrySeconds", int)
+    """How long a failed delivery is tried again."""
+    keep_order: bool = member("keepOrder", bool)
+    """Whether each delivery waits for the one before it."""
+    sent_field: str | None = optional("sentField", str)
+    """The path of the sender's own timestamp in the body."""
+    throttle_seconds: int = member("throttleSeconds", int)
+    """The least time between deliveries. Captures in between are skipped."""
+    delay_seconds: int = member("delaySeconds", int)
+    """The pause between a capture and its delivery."""
+    role: str | None = optional("role", str)
+    """`forward` for the endpoint's forwarding URL, `notify` for its notification URL."""
+    created_at: int = member("createdAt", int)
+    """When it was created."""
+    updated_at: int = member("updatedAt", int)
+    """When it was last changed."""
+    has_mailgun_signing_key: bool = member("hasMailgunSigningKey", bool)
+    """Whether a key to sign the format `mailgun` is saved."""
+    summary: DestinationSummary | None = optional("summary", DestinationSummary)
+    """Its recent deliveries, when the list was asked for them."""
+
+
+class DestinationRequest(Model):
+    """The capture that a test or a preview used."""
+
+    __slots__ = ()
+
+    id: str | None = optional("id", str)
+    """Its id; null for a sample."""
+    kind: RequestKind | None = optional("kind", str)
+    """Whether it is a webhook or a mail."""
+    method: str = member("method", str)
+    """Its method."""
+    path: str = member("path", str)
+    """Its path."""
+    subject: str | None = optional("subject", str)
+    """The subject, for mail."""
+    received_at: int = member("receivedAt", int)
+    """When it arrived."""
+    sample: bool = member("sample", bool)
+    """Whether it is a sample."""
+
+
+class SenderTime(Model):
+    """When a sender says it sent a capture."""
+
+    __slots__ = ()
+
+    at: int = member("at", int)
+    """The moment."""
+    source: str = member("source", str)
+    """Where in the capture it says so."""
+    whole_seconds: bool = member("wholeSeconds", bool)
+    """Whether it gave no fraction of a second."""
+
+
+class DestinationTestResult(Model):
+    """How a test delivery went."""
+
+    __slots__ = ()
+
+    status: int | None = optional("status", int)
+    """The HTTP status; null without an answer."""
+    duration_ms: int = member("durationMs", int)
+    """How long it took, in milliseconds."""
+    excerpt: str | None = optional("excerpt", str)
+    """The first kilobyte of the answer."""
+    error: str | None = optional("error", str)
+    """Why it failed."""
+    delivered: bool = member("delivered", bool)
+    """Whether the answer was 2xx."""
+    sample: bool = member("sample", bool)
+    """Whether a sample was sent, for lack of a capture."""
+    filter_passes: bool = member("filterPasses", bool)
+    """Whether the destination's filter takes the capture. A test sends it either way."""
+    kind: RequestKind | None = optional("kind", str)
+    """Whether a webhook or a mail was sent."""
+    format: str | None = optional("format", str)
+    """The form in which it was sent."""
+    url: str | None = optional("url", str)
+    """The destination's URL."""
+    target: str | None = optional("target", str)
+    """The URL that was called."""
+    request: DestinationRequest | None = optional("request", DestinationRequest)
+    """The capture that was sent."""
+    sender: SenderTime | None = optional("sender", SenderTime)
+    """When the sender says it sent the capture."""
+
+
+class PreviewedDelivery(Model):
+    """The request that a delivery would be."""
+
+    __slots__ = ()
+
+    method: str = member("method", str)
+    """Its method."""
+    url: str = member("url", str)
+    """Its URL."""
+    headers: dict[str, str] = member("headers", dict)
+    """Its headers, with the destination's own masked."""
+    body: str | None = optional("body", str)
+    """Its body, when that is text."""
+    body_base64: str | None = optional("bodyBase64", str)
+    """Its body in base64, when that is not text."""
+
+
+class DestinationPreview(Model):
+    """What a destination would be sent."""
+
+    __slots__ = ()
+
+    request: DestinationRequest = member("request", DestinationRequest)
+    """The capture that was used."""
+    takes_kind: bool = member("takesKind", bool)
+    """Whether the destination takes captures of its kind."""
+    filter_passes: bool = member("filterPasses", bool)
+    """Whether the filter takes it."""
+    format: str = member("format", str)
+    """The form in which it would be sent."""
+    delivery: PreviewedDelivery | None = optional("delivery", PreviewedDelivery)
+    """The request that would go out; null when it cannot be built."""
+    error: str | None = optional("error", str)
+    """Why it cannot be built."""
+
+
+class DeliveryDestination(Model):
+    """The destination of a delivery."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The destination's id."""
+    name: str | None = optional("name", str)
+    """Its name."""
+    url: str | None = optional("url", str)
+    """Its URL, for the endpoint's owner."""
+
+
+class DeliveryLogEntry(Model):
+    """One line of an endpoint's delivery log."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The delivery's id."""
+    request_id: str = member("requestId", str)
+    """The id of the capture that it carries."""
+    kind: RequestKind | None = optional("kind", str)
+    """Whether that is a webhook or a mail."""
+    status: DeliveryStatus = member("status", str, default="pending")
+    """Where it stands."""
+    destination: DeliveryDestination | None = optional("destination", DeliveryDestination)
+    """Where it goes; null once that is deleted."""
+    attempts: int = member("attempts", int)
+    """How often it was tried."""
+    created_at: int = member("createdAt", int)
+    """When it was queued."""
+    finished_at: int | None = optional("finishedAt", int)
+    """When it ended."""
+    next_attempt_at: int | None = optional("nextAttemptAt", int)
+    """When it is tried next."""
+    last_status: int | None = optional("lastStatus", int)
+    """The HTTP status of the last try."""
+    last_error: str | None = optional("lastError", str)
+    """Why the last try failed, or why there is no other."""
+    format: str | None = optional("format", str)
+    """The form in which it is sent."""
+    sender_at: int | None = optional("senderAt", int)
+    """When the sender says it sent the capture."""
+    sender_source: str | None = optional("senderSource", str)
+    """Where in the capture it says so."""
+    subject: str | None = optional("subject", str)
+    """The subject, for mail."""
+    last_duration_ms: int | None = optional("lastDurationMs", int)
+    """How long the last try took, in milliseconds."""
+    method: str | None = optional("method", str)
+    """The capture's method."""
+    path: str | None = optional("path", str)
+    """The capture's path."""
+    received_at: int | None = optional("receivedAt", int)
+    """When the capture arrived."""
+    cursor: str | None = optional("cursor", str)
+    """What lists the entries older than this one, when given as `before`."""
+
+
+class DeliverySummary(Model):
+    """The counts of an endpoint's deliveries."""
+
+    __slots__ = ()
+
+    last_24h: DeliveryCounts = member("last24h", DeliveryCounts)
+    """Those that ended in the last 24 hours."""
+    pending: int = member("pending", int)
+    """Those that are waiting."""
+    failed: int = member("failed", int)
+    """Those that were given up, at any time."""
+    total: int = member("total", int)
+    """All that are in the log."""
+
+
+class DeliveryAttempt(Model):
+    """One try of a delivery."""
+
+    __slots__ = ()
+
+    attempted_at: int = member("attemptedAt", int)
+    """When it began."""
+    status: int | None = optional("status", int)
+    """The HTTP status; null without an answer."""
+    duration_ms: int = member("durationMs", int)
+    """How long it took, in milliseconds."""
+    error: str | None = optional("error", str)
+    """Why it failed."""
+    response_excerpt: str | None = optional("responseExcerpt", str)
+    """The first kilobyte of the answer."""
+
+
+class ForwardingDelivery(Model):
+    """One capture's way to one destination, with every try."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The delivery's id."""
+    request_id: str = member("requestId", str)
+    """The id of the capture that it carries."""
+    kind: RequestKind | None = optional("kind", str)
+    """Whether that is a webhook or a mail."""
+    status: DeliveryStatus = member("status", str, default="pending")
+    """Where it stands."""
+    destination: DeliveryDestination | None = optional("destination", DeliveryDestination)
+    """Where it goes; null once that is deleted."""
+    attempts: int = member("attempts", int)
+    """How often it was tried."""
+    created_at: int = member("createdAt", int)
+    """When it was queued."""
+    finished_at: int | None = optional("finishedAt", int)
+    """When it ended."""
+    next_attempt_at: int | None = optional("nextAttemptAt", int)
+    """When it is tried next."""
+    last_status: int | None = optional("lastStatus", int)
+    """The HTTP status of the last try."""
+    last_error: str | None = optional("lastError", str)
+    """Why the last try failed, or why there is no other."""
+    format: str | None = optional("format", str)
+    """The form in which it is sent."""
+    sender_at: int | None = optional("senderAt", int)
+    """When the sender says it sent the capture."""
+    sender_source: str | None = optional("senderSource", str)
+    """Where in the capture it says so."""
+    target: str | None = optional("target", str)
+    """The URL of the last try."""
+    attempt_log: list[DeliveryAttempt] = member("attemptLog", [DeliveryAttempt])
+    """The tries, newest first."""
+
+
+class Redelivery(Model):
+    """A capture that is queued again."""
+
+    __slots__ = ()
+
+    id: str = member("id", str)
+    """The id of the new delivery; of the first, when several destinations take it."""
+
+
+class Redeliveries(Model):
+    """Failed deliveries that are queued again."""
+
+    __slots__ = ()
+
+    queued: int = member("queued", int)
+    """How many."""
 
 
 class Team(Model):
@@ -1188,6 +1596,17 @@ class ClientHooks(Model):
     """Runs after an attempt that failed."""
 
 
+class DestinationHeaderInput(Model):
+    """A header to add to deliveries."""
+
+    __slots__ = ()
+
+    name: str = member("name", str)
+    """The header's name, of at most 64 characters."""
+    value: str | None = optional("value", str, secret=True)
+    """Its value, of at most 1024 characters. Without one, the saved value stays."""
+
+
 class SignOptions(Model):
     """How to sign a request again."""
 
@@ -1212,6 +1631,53 @@ class FlowCapture(Model):
     """The flow's endpoint."""
     request: Request | Mapping[str, Any] = member("request", Request)
     """The capture."""
+
+
+class DestinationInput(Model):
+    """A destination's settings. Those left out get their default, or stay as they are."""
+
+    __slots__ = ()
+
+    url: str | None = optional("url", str)
+    """Where deliveries go; a new destination needs it. The hosted service takes public https
+    URLs.
+    """
+    name: str | None = optional("name", str)
+    """A name of at most 100 characters."""
+    enabled: bool | None = optional("enabled", bool)
+    """Whether anything is delivered. Turning it off fails what is waiting. Default: true."""
+    http: bool | None = optional("http", bool)
+    """Whether it takes webhooks. Default: true."""
+    email: bool | None = optional("email", bool)
+    """Whether it takes mail. Default: true."""
+    format: DestinationFormat | None = optional("format", str)
+    """The form in which captures are sent. Default: `auto`."""
+    filter: DestinationFilter | Mapping[str, Any] | None = optional("filter", DestinationFilter)
+    """Which captures it takes. Default: all."""
+    body_template: Any = optional("bodyTemplate")
+    """The JSON value, with placeholders in its strings, that the format `template` sends."""
+    message_template: str | None = optional("messageTemplate", str)
+    """The text, with placeholders, that the format `chat` sends; at most 4000 characters."""
+    mailgun_signing_key: str | None = optional("mailgunSigningKey", str, secret=True)
+    """The key that signs the format `mailgun`. It never comes back."""
+    headers: Sequence[DestinationHeaderInput | Mapping[str, Any]] | None = optional(
+        "headers", [DestinationHeaderInput]
+    )
+    """At most 10 headers to add to each delivery. They replace the saved list."""
+    append_path: bool | None = optional("appendPath", bool)
+    """Whether a webhook that goes as received keeps its path. Default: true."""
+    retry_seconds: int | None = optional("retrySeconds", int)
+    """How long a failed delivery is tried again: 0, 3600 or 86400 seconds (the default)."""
+    keep_order: bool | None = optional("keepOrder", bool)
+    """Whether each delivery waits for the one before it. Default: false."""
+    sent_field: str | None = optional("sentField", str)
+    """The path of the sender's own timestamp in the body, such as `data.created`."""
+    throttle_seconds: int | None = optional("throttleSeconds", int)
+    """The least time between deliveries, at most 3600 seconds. Captures in between are skipped."""
+    delay_seconds: int | None = optional("delaySeconds", int)
+    """The pause between a capture and its delivery, at most 3600 seconds."""
+    position: int | None = optional("position", int)
+    """Its place among the endpoint's destinations, from 0. Default: last."""
 
 
 class ExpectedRequest(Model):

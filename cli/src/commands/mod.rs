@@ -2,6 +2,8 @@
 
 mod auth;
 mod connect;
+mod deliveries;
+mod destinations;
 mod endpoints;
 mod listen;
 mod mcp;
@@ -71,6 +73,12 @@ pub enum Command {
     Send(send::Command),
     /// Check the signature of a capture, or of a body and its headers
     Verify(verify::Verify),
+    /// Have the server deliver an endpoint's captures to other URLs
+    #[command(subcommand)]
+    Destinations(Box<destinations::Command>),
+    /// See how deliveries went, and repeat them
+    #[command(subcommand)]
+    Deliveries(deliveries::Command),
     /// Share endpoints with teams, and answer invitations
     #[command(subcommand)]
     Teams(teams::Command),
@@ -93,6 +101,8 @@ impl Command {
             Self::Tunnel(command) => command.run(context).await,
             Self::Send(command) => command.run(context).await,
             Self::Verify(command) => command.run(context).await,
+            Self::Destinations(command) => command.run(context).await,
+            Self::Deliveries(command) => command.run(context).await,
             Self::Teams(command) => command.run(context).await,
             Self::Usage => usage::run(context).await,
             Self::Completions { shell } => {

@@ -29,6 +29,10 @@ pub fn endpoint<'a>(
         ("Expires", endpoint.expires_at.map(time)),
         ("Mock status", endpoint.mock_response.as_ref().map(|mock| plain(mock.status))),
         ("Response rules", rules.map(plain)),
+        (
+            "Forwarded to",
+            endpoint.forward_url.as_ref().filter(|_| endpoint.forward_enabled).map(plain),
+        ),
         ("Signing", endpoint.signing_provider.as_ref().map(plain)),
     ];
     fields(rows.into_iter().chain(more))

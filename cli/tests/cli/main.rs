@@ -5,6 +5,7 @@ mod account;
 mod auth;
 mod docs;
 mod failures;
+mod forwarding;
 mod machine;
 mod sandbox;
 mod send;

@@ -9,6 +9,7 @@ mod analysis;
 mod connect;
 mod definition;
 mod endpoints;
+mod forwarding;
 mod payload_types;
 mod requests;
 mod sandbox;
@@ -46,6 +47,7 @@ fn account_tools() -> impl Iterator<Item = Tool<Account>> {
         analysis::tools(),
         payload_types::tools(),
         sending::tools(),
+        forwarding::tools(),
         account::tools(),
     ]
     .into_iter()

@@ -10,6 +10,7 @@ mod email;
 mod endpoints;
 mod events;
 mod flow;
+mod forwarding;
 mod identity;
 mod inspect;
 mod local;
@@ -37,6 +38,7 @@ pub(crate) const AREAS: &[Area] = &[
     send::AREA,
     providers::AREA,
     flow::AREA,
+    forwarding::AREA,
     teams::AREA,
     testing::AREA,
     agent::AREA,

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Error, MockResponse, ResponseRule, Result, WebhooksCC,
     email::validate_email_fields,
+    forwarding::header_secrets,
     rules::{ResponsePreview, validate_mock_response, validate_response_rules},
     transport::{Call, path_segment},
 };
@@ -89,7 +90,9 @@ impl Endpoints<'_> {
         validate_answers(options.mock_response.value(), options.response_rules.value())?;
         options.email_fields.value().map_or(Ok(()), |fields| validate_email_fields(fields))?;
         let call = Call::new(Method::PATCH, endpoint_path(slug)?).json(&options);
-        self.fetch(options.signing_secret.value().into_iter().fold(call, Call::holding)).await
+        let secrets =
+            header_secrets(&options.forward_headers).chain(options.signing_secret.value());
+        self.fetch(secrets.fold(call, Call::holding)).await
     }
 
     /// Deletes an endpoint and its captures.

@@ -1,7 +1,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{MockResponse, ResponseRule, Timestamp, email::EmailField, wire::lenient};
+use crate::{
+    MockResponse, ResponseRule, Timestamp, email::EmailField, forwarding::DestinationHeader,
+    wire::lenient,
+};
 
 /// A capture URL and its settings.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -55,6 +58,33 @@ pub struct Endpoint {
     pub forward_enabled: bool,
     /// Where captures are forwarded.
     pub forward_url: Option<String>,
+    /// Whether there is a secret that signs what is forwarded.
+    #[serde(default, deserialize_with = "lenient")]
+    pub has_forward_secret: bool,
+    /// Whether webhooks are forwarded.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_http: Option<bool>,
+    /// Whether mail is forwarded.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_email: Option<bool>,
+    /// The form in which captures are forwarded.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_format: Option<String>,
+    /// The headers added to what is forwarded, with their values masked.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
+    pub forward_headers: Vec<DestinationHeader>,
+    /// Whether a webhook that is forwarded as received keeps its path.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_append_path: Option<bool>,
+    /// How long a failed delivery is tried again.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_retry_seconds: Option<u32>,
+    /// Whether each delivery waits for the one before it.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_keep_order: Option<bool>,
+    /// The path of the sender's own timestamp in the body.
+    #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Option::is_none")]
+    pub forward_sent_field: Option<String>,
     /// The teams that the owner shares it with.
     #[serde(default, deserialize_with = "lenient", skip_serializing_if = "Vec::is_empty")]
     pub shared_with: Vec<TeamShare>,

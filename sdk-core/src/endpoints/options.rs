@@ -2,7 +2,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, MockResponse, ResponseRule, Secret, email::EmailField};
+use crate::{
+    Field, MockResponse, ResponseRule, Secret,
+    email::EmailField,
+    forwarding::{DestinationFormat, DestinationHeaderInput},
+};
 
 /// The settings of a new endpoint.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -79,6 +83,30 @@ pub struct UpdateEndpointOptions {
     /// Where captures are forwarded.
     #[serde(skip_serializing_if = "Field::is_leave")]
     pub forward_url: Field<String>,
+    /// Whether webhooks are forwarded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_http: Option<bool>,
+    /// Whether mail is forwarded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_email: Option<bool>,
+    /// The form in which they go: `auto`, `as_received`, `json` or `chat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_format: Option<DestinationFormat>,
+    /// At most 10 headers to add to what is forwarded. They replace the saved list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_headers: Option<Vec<DestinationHeaderInput>>,
+    /// Whether a webhook that is forwarded as received keeps its path.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_append_path: Option<bool>,
+    /// How long a failed delivery is tried again: 0, 3600 or 86400 seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_retry_seconds: Option<u32>,
+    /// Whether each delivery waits for the one before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub forward_keep_order: Option<bool>,
+    /// The path of the sender's own timestamp in the body.
+    #[serde(skip_serializing_if = "Field::is_leave")]
+    pub forward_sent_field: Field<String>,
 }
 
 /// What to preview. A setting that is left out means the saved one.

@@ -143,7 +143,7 @@ fn value_issue(condition: &Condition, field: &ConditionField) -> Option<String> 
     })
 }
 
-fn too_long(member: &str, text: Option<&str>, limit: usize) -> Option<String> {
+pub(crate) fn too_long(member: &str, text: Option<&str>, limit: usize) -> Option<String> {
     (text?.chars().count() > limit).then(|| format!("{member} takes at most {limit} characters"))
 }
 

@@ -70,7 +70,7 @@ impl BuiltRequest {
         transport.timed(exchange).await
     }
 
-    fn into_http(self) -> Result<reqwest::Request> {
+    pub(crate) fn into_http(self) -> Result<reqwest::Request> {
         super::build::check_url(&self.url)?;
         let mut url = Url::parse(&self.url).map_err(invalid_url)?;
         let method = Method::from_bytes(self.method.as_bytes())

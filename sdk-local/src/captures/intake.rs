@@ -8,13 +8,12 @@ use std::{
     },
 };
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use webhooks_cc::{
     Request, Timestamp, placeholders::EndpointLabel, providers::Verifier, rules::Responder,
 };
 
 use super::{
-    notification::notify,
     rows::{self, NewRow},
     signature::Verdict,
 };
@@ -22,6 +21,7 @@ use crate::{
     accounts, agents,
     app::App,
     endpoints::{Owner, Record},
+    forwarding::{self, Outlets, Plan},
     http::{Outcome, Refusal},
     store::Db,
 };
@@ -37,12 +37,40 @@ pub(super) struct Intake {
 }
 
 /// One revision of an endpoint's settings, compiled.
-pub(super) struct Behaviour {
+pub(crate) struct Behaviour {
     revision: i64,
     pub(super) label: EndpointLabel,
     pub(super) responder: Responder,
     pub(super) verifier: Option<Verifier>,
-    notification_url: Option<String>,
+    pub(crate) outlets: Arc<Outlets>,
+}
+
+impl Behaviour {
+    /// Lets go of the store before it compiles anything.
+    pub(crate) fn of(app: &App, db: MutexGuard<'_, Db>, endpoint: &Record) -> Outcome<Arc<Self>> {
+        let compiled = &app.captures.intake.compiled;
+        let known = compiled.lock().get(&endpoint.key).cloned();
+        if let Some(behaviour) = known.filter(|it| it.revision == endpoint.revision) {
+            return Ok(behaviour);
+        }
+        let settings = endpoint.settings(&db)?;
+        drop(db);
+        let behaviour = Arc::new(Self {
+            revision: endpoint.revision,
+            label: settings.label(endpoint),
+            responder: settings.responder(),
+            verifier: settings.verifier()?,
+            outlets: Arc::new(Outlets::of(&settings, endpoint)?),
+        });
+        compiled.lock().insert(endpoint.key, behaviour.clone());
+        Ok(behaviour)
+    }
+}
+
+/// What one commit stores.
+struct Entry {
+    row: NewRow,
+    deliveries: Vec<Plan>,
 }
 
 impl Intake {
@@ -64,30 +92,16 @@ impl Target {
         if endpoint.has_expired(now) {
             return Err(Refusal::plain(410, "expired"));
         }
-        let compiled = &app.captures.intake.compiled;
-        let known = compiled.lock().get(&endpoint.key).cloned();
-        if let Some(behaviour) = known.filter(|it| it.revision == endpoint.revision) {
-            return Ok(Self { endpoint, behaviour });
-        }
-        let settings = endpoint.settings(&db)?;
-        drop(db);
-        let behaviour = Arc::new(Behaviour {
-            revision: endpoint.revision,
-            label: settings.label(&endpoint),
-            responder: settings.responder(),
-            verifier: settings.verifier()?,
-            notification_url: settings.notification_url,
-        });
-        compiled.lock().insert(endpoint.key, behaviour.clone());
-        Ok(Self { endpoint, behaviour })
+        Ok(Self { behaviour: Behaviour::of(app, db, &endpoint)?, endpoint })
     }
 
-    /// Charges a capture to the endpoint's owner and commits it.
+    /// Charges a capture to the endpoint's owner, and commits it with its deliveries.
     pub(super) fn accept(
         &self,
         app: &Arc<App>,
         request: &mut Request,
         mut verdict: Option<Verdict>,
+        raw_query: Option<&str>,
     ) -> Outcome<()> {
         let disruptions = &app.captures.disruptions;
         let late_commit = disruptions.commits.take();
@@ -95,12 +109,14 @@ impl Target {
         if let Some(verdict) = verdict.take_if(|_| late_verdict.is_none()) {
             verdict.attach_to(request);
         }
-        let (row, key, now) = (NewRow::new(request)?, self.endpoint.key, request.received_at);
+        let row = NewRow::new(request, raw_query)?;
+        let entry = Entry { row, deliveries: self.behaviour.outlets.plan(request) };
+        let (key, now) = (self.endpoint.key, request.received_at);
         {
             let db = app.db();
             // The inner refusal is committed: a full sandbox endpoint still spends its budget.
             db.atomically(|| match self.charge(app, &db, now) {
-                Ok(()) if late_commit.is_none() => commit(app, &db, key, &row).map(Ok),
+                Ok(()) if late_commit.is_none() => commit(app, &db, key, &entry).map(Ok),
                 charged => Ok(charged),
             })??;
         }
@@ -108,12 +124,9 @@ impl Target {
             app.captures.feeds.wake(key);
         }
         if late_commit.is_some() || late_verdict.is_some() {
-            let commit = late_commit.map(|delay| (now + delay, row));
+            let commit = late_commit.map(|delay| (now + delay, entry));
             let verdict = late_verdict.map(|delay| now + delay).zip(verdict);
             tokio::spawn(catch_up(app.clone(), key, request.clone(), commit, verdict));
-        }
-        if let Some(url) = &self.behaviour.notification_url {
-            notify(app, url, &self.endpoint.slug, request);
         }
         Ok(())
     }
@@ -128,7 +141,8 @@ impl Target {
     }
 }
 
-fn commit(app: &App, db: &Db, endpoint: i64, row: &NewRow) -> Outcome<()> {
+fn commit(app: &Arc<App>, db: &Db, endpoint: i64, entry: &Entry) -> Outcome<()> {
+    let Entry { row, deliveries } = entry;
     let unmeasured = &app.captures.intake.unmeasured;
     if let Some(limit) = app.options.retention_bytes()
         && unmeasured.fetch_add(row.size(), Relaxed) + row.size() >= MEASURE_EVERY
@@ -136,7 +150,8 @@ fn commit(app: &App, db: &Db, endpoint: i64, row: &NewRow) -> Outcome<()> {
         unmeasured.store(0, Relaxed);
         db.shrink_to(limit.saturating_sub(row.size() as u64))?;
     }
-    row.insert(db, endpoint)
+    row.insert(db, endpoint)?;
+    forwarding::enqueue(app, db, endpoint, deliveries)
 }
 
 /// Stores what a test has made late, each part at its time.
@@ -144,12 +159,12 @@ async fn catch_up(
     app: Arc<App>,
     endpoint: i64,
     mut request: Request,
-    late_commit: Option<(Timestamp, NewRow)>,
+    late_commit: Option<(Timestamp, Entry)>,
     late_verdict: Option<(Timestamp, Verdict)>,
 ) -> Outcome<()> {
-    if let Some((moment, row)) = late_commit {
+    if let Some((moment, entry)) = late_commit {
         app.clock.sleep_until(moment).await;
-        commit(&app, &app.db(), endpoint, &row)?;
+        commit(&app, &app.db(), endpoint, &entry)?;
         app.captures.feeds.wake(endpoint);
     }
     if let Some((moment, verdict)) = late_verdict {

@@ -1,10 +1,10 @@
 //! Captured requests: taking them in, keeping them and reading them.
 
 mod disruptions;
+mod examples;
 mod feeds;
 mod intake;
 mod lists;
-mod notification;
 mod receive;
 mod recording;
 mod rows;
@@ -15,8 +15,10 @@ mod stream;
 use axum::routing::get;
 
 pub use disruptions::StreamProxy;
+pub(crate) use examples::{Example, example};
+pub(crate) use intake::Behaviour;
 pub(crate) use receive::receive;
-pub(crate) use rows::{Selection, find, list};
+pub(crate) use rows::{Selection, find, list, load};
 
 use crate::app::Routes;
 

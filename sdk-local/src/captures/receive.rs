@@ -74,7 +74,7 @@ fn capture(
     }
     let behaviour = &target.behaviour;
     let verdict = behaviour.verifier.as_ref().map(|it| Verdict::of(it, head, &request, body));
-    target.accept(app, &mut request, verdict)?;
+    target.accept(app, &mut request, verdict, head.uri.query())?;
     Ok(behaviour.responder.answer(&request, &behaviour.label, now).response)
 }
 

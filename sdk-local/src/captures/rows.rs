@@ -60,10 +60,11 @@ pub(super) struct NewRow {
     method: String,
     arrival: String,
     findings: String,
+    raw_query: Option<String>,
 }
 
 impl NewRow {
-    pub(super) fn new(request: &Request) -> Outcome<Self> {
+    pub(super) fn new(request: &Request, raw_query: Option<&str>) -> Outcome<Self> {
         let kind = request.kind.unwrap_or(RequestKind::Http);
         let arrival = serde_json::to_string(&Arrival {
             endpoint_id: &request.endpoint_id,
@@ -86,6 +87,7 @@ impl NewRow {
             method: request.method.clone(),
             arrival,
             findings: findings(request)?,
+            raw_query: raw_query.map(str::to_owned),
         })
     }
 
@@ -95,11 +97,13 @@ impl NewRow {
     }
 
     pub(super) fn insert(&self, db: &Db, endpoint: i64) -> Outcome<()> {
-        let Self { id, received_at, kind, method, arrival, findings } = self;
+        let Self { id, received_at, kind, method, arrival, findings, raw_query } = self;
+        let (received_at, kind) = (received_at.as_millis(), kind.as_str());
         let inserted = db.run(
-            "INSERT INTO requests (id, endpoint, received_at, kind, method, arrival, findings)
-             VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (id, endpoint, received_at.as_millis(), kind.as_str(), method, arrival, findings),
+            "INSERT INTO requests
+                 (id, endpoint, received_at, kind, method, arrival, findings, raw_query)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            (id, endpoint, received_at, kind, method, arrival, findings, raw_query),
         );
         inserted.map(drop).map_err(|error| match error.sqlite_error() {
             // The endpoint was deleted a moment ago.
@@ -143,6 +147,18 @@ pub(crate) fn find(db: &Db, id: &str) -> Outcome<Option<(i64, JsonText)>> {
         write_request(&mut out, row)?;
         Ok((row.get(3)?, JsonText(out)))
     })?)
+}
+
+/// A capture, with what only forwarding reads.
+pub(crate) struct Stored {
+    pub(crate) request: Request,
+    pub(crate) raw_query: Option<String>,
+}
+
+pub(crate) fn load(db: &Db, id: &str) -> Outcome<Option<Stored>> {
+    let Some((_, json)) = find(db, id)? else { return Ok(None) };
+    let raw_query = db.value("SELECT raw_query FROM requests WHERE id = lower(?)", [id])?;
+    Ok(Some(Stored { request: serde_json::from_slice(&json.0)?, raw_query }))
 }
 
 /// Some of an endpoint's captures, counting from the newest.

@@ -25,6 +25,7 @@ use crate::{
     accounts::Account,
     app::{App, Routes, Shared},
     clock::{HOUR, MINUTE},
+    forwarding,
     http::{Fields, Outcome, Refusal, account_body},
     limits::{Allowance, Limit},
     store::Db,
@@ -53,7 +54,15 @@ fn show(app: &App, db: &Db, endpoint: &Record, account: &str) -> Outcome<Endpoin
         Endpoint { shared_with: teams, ..wire }
     } else {
         let from_team = teams.first().cloned();
-        Endpoint { from_team, from_teams: teams, notification_url: None, ..wire }
+        let (notification_url, forward_url, forward_headers) = (None, None, Vec::new());
+        Endpoint {
+            from_team,
+            from_teams: teams,
+            notification_url,
+            forward_url,
+            forward_headers,
+            ..wire
+        }
     })
 }
 
@@ -96,7 +105,7 @@ async fn create(
     let now = app.clock.now();
     let expires_at = expiry(&mut body, now)?;
     let mut settings = Settings::default();
-    settings.apply(&body)?;
+    settings.apply(&body, now)?;
     let endpoint = Record::create(&app.db(), Owner::Account(account), now, expires_at, &settings)?;
     Ok((allowance, Json(endpoint.to_wire(&app, settings))))
 }
@@ -121,8 +130,9 @@ async fn update(
     let is_for_members = body.0.keys().all(|key| MEMBERS_SETTINGS.contains(&key.as_str()));
     let endpoint = if is_for_members { visible } else { owned }(&app, &db, &account, &slug)?;
     let mut settings = endpoint.settings(&db)?;
-    settings.apply(&body)?;
+    settings.apply(&body, app.clock.now())?;
     endpoint.save_settings(&db, &settings)?;
+    forwarding::fail_stranded(&app, &db, &endpoint)?;
     show(&app, &db, &endpoint, &account).map(Json)
 }
 

@@ -5,16 +5,14 @@ use axum::{
     body::Body,
     extract::{Path, State},
 };
-use webhooks_cc::{Request, RequestKind, StringMap, Timestamp, rules::ResponsePreview};
+use webhooks_cc::{RequestKind, rules::ResponsePreview};
 
-use super::{MAX_UPDATE, Record, visible};
+use super::{MAX_UPDATE, visible};
 use crate::{
     accounts::Account,
     app::Shared,
-    captures::{self, Selection},
-    http::{Outcome, Refusal, account_body},
-    keys::new_id,
-    store::Db,
+    captures::{self, Example},
+    http::{Outcome, account_body},
 };
 
 pub(super) async fn preview(
@@ -25,47 +23,15 @@ pub(super) async fn preview(
 ) -> Outcome<Json<ResponsePreview>> {
     let mut draft = account_body(body, MAX_UPDATE).await?;
     let request_id = draft.0.remove("requestId").filter(|id| !id.is_null());
-    let (endpoint, mut settings, captured) = {
+    let request_id = request_id.as_ref().map(|id| id.as_str().unwrap_or_default());
+    let now = app.clock.now();
+    let (mut settings, endpoint, Example { stored, is_sample }) = {
         let db = app.db();
         let endpoint = visible(&app, &db, &account, &slug)?;
-        let captured = match request_id {
-            Some(id) => Some(chosen(&db, &endpoint, id.as_str().unwrap_or_default())?),
-            None => newest(&db, &endpoint)?,
-        };
-        let settings = endpoint.settings(&db)?;
-        (endpoint, settings, captured)
+        let example = captures::example(&db, &endpoint, request_id, Some(RequestKind::Http), now)?;
+        (endpoint.settings(&db)?, endpoint, example)
     };
-    settings.apply(&draft)?;
-    let (now, is_sample) = (app.clock.now(), captured.is_none());
-    let request = captured.unwrap_or_else(|| sample(now));
-    Ok(Json(settings.responder().preview(&request, &settings.label(&endpoint), now, is_sample)))
-}
-
-fn chosen(db: &Db, endpoint: &Record, id: &str) -> Outcome<Request> {
-    match captures::find(db, id)? {
-        Some((key, json)) if key == endpoint.key => Ok(serde_json::from_slice(&json.0)?),
-        _ => Err(Refusal::plain(404, "not_found")),
-    }
-}
-
-fn newest(db: &Db, endpoint: &Record) -> Outcome<Option<Request>> {
-    let selection = Selection { kind: Some(RequestKind::Http), limit: 1, ..Selection::default() };
-    let json = captures::list(db, endpoint, &selection)?;
-    Ok(serde_json::from_slice::<Vec<Request>>(&json.0)?.pop())
-}
-
-fn sample(now: Timestamp) -> Request {
-    let body = r#"{"type":"webhooks.cc.test","message":"A sample request"}"#;
-    Request {
-        id: new_id(),
-        method: "POST".into(),
-        path: "/test".into(),
-        headers: StringMap::from([("content-type".into(), "application/json".into())]),
-        content_type: Some("application/json".into()),
-        body: Some(body.into()),
-        size: body.len() as u64,
-        received_at: now,
-        kind: Some(RequestKind::Http),
-        ..Request::default()
-    }
+    settings.apply(&draft, now)?;
+    let label = settings.label(&endpoint);
+    Ok(Json(settings.responder().preview(&stored.request, &label, now, is_sample)))
 }

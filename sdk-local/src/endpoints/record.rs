@@ -78,6 +78,12 @@ impl Record {
         Ok(db.first(select_where!("id = ?"), [id], Self::read)?)
     }
 
+    /// The endpoint that holds a capture.
+    pub(crate) fn of_request(db: &Db, id: &str) -> Outcome<Option<Self>> {
+        let sql = select_where!("key = (SELECT endpoint FROM requests r WHERE r.id = lower(?))");
+        Ok(db.first(sql, [id], Self::read)?)
+    }
+
     /// The endpoints that an account owns or has through a team, newest first.
     pub(crate) fn open_to(db: &Db, account: &str, now: Timestamp) -> Outcome<Vec<Self>> {
         let sql = select_where!(

@@ -2,20 +2,21 @@
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
-use url::Url;
 use webhooks_cc::{
-    Endpoint, Error, MockResponse, ResponseRule, Secret,
-    email::{EmailField, validate_email_fields},
+    Endpoint, Error, MockResponse, ResponseRule, Secret, Timestamp,
+    email::{EmailField, FieldReader, validate_email_fields},
     placeholders::EndpointLabel,
     providers::Verifier,
     rules::{Responder, validate_mock_response, validate_response_rules},
 };
 
 use super::Record;
-use crate::http::{Fields, Outcome, Refusal, merged};
+use crate::{
+    forwarding::DestinationList,
+    http::{Fields, Outcome, Refusal, merged},
+};
 
 const GENERIC_HMAC: &str = "generic-hmac";
-const MAX_URL_LENGTH: usize = 2048;
 
 /// Stored as JSON, so a new member needs no migration.
 #[derive(Default, Serialize, Deserialize)]
@@ -24,7 +25,7 @@ pub(crate) struct Settings {
     name: Option<String>,
     mock_response: Option<MockResponse>,
     response_rules: Vec<ResponseRule>,
-    pub(crate) notification_url: Option<String>,
+    pub(crate) destinations: DestinationList,
     signing_provider: Option<String>,
     signing_secret: Option<Secret>,
     signing_header: Option<String>,
@@ -57,17 +58,6 @@ fn name(value: &Value) -> Outcome<Option<String>> {
             Err(invalid("name must have 1 to 100 characters"))
         }
         name => Ok(name.map(str::to_owned)),
-    }
-}
-
-fn notification_url(value: &Value) -> Outcome<Option<String>> {
-    let is_web =
-        |url: &str| Url::parse(url).is_ok_and(|url| ["http", "https"].contains(&url.scheme()));
-    match text("notificationUrl", value)? {
-        Some(url) if url.len() > MAX_URL_LENGTH || !is_web(&url) => {
-            Err(invalid("notificationUrl must be an http or https URL of at most 2048 characters"))
-        }
-        url => Ok(url),
     }
 }
 
@@ -113,7 +103,7 @@ fn make_sendable(response: &mut MockResponse) -> Outcome<()> {
 
 impl Settings {
     /// Changes the settings that `body` names. Null clears one.
-    pub(super) fn apply(&mut self, body: &Fields) -> Outcome<()> {
+    pub(super) fn apply(&mut self, body: &Fields, now: Timestamp) -> Outcome<()> {
         for (key, value) in &body.0 {
             match key.as_str() {
                 "name" => self.name = name(value)?,
@@ -121,7 +111,6 @@ impl Settings {
                     self.mock_response = mock_response(self.mock_response.take(), value)?;
                 }
                 "responseRules" => self.response_rules = response_rules(value)?,
-                "notificationUrl" => self.notification_url = notification_url(value)?,
                 "signingProvider" => self.signing_provider = text(key, value)?,
                 "signingSecret" => self.signing_secret = text(key, value)?.map(Secret::from),
                 "signingHeader" => self.signing_header = text(key, value)?,
@@ -130,10 +119,11 @@ impl Settings {
                     self.email_fields = parse(key, value)?.unwrap_or_default();
                     validate_email_fields(&self.email_fields).map_err(refused_by_core)?;
                 }
-                "forwardEnabled" | "forwardUrl" if value.is_null() || *value == false => {}
+                _ if DestinationList::is_key(key) => {}
                 _ => return Err(invalid(format!("The local server cannot honour {key}"))),
             }
         }
+        self.destinations.apply(body, now)?;
         self.settle_signing(body)
     }
 
@@ -178,6 +168,15 @@ impl Settings {
         Responder::new(self.mock_response.as_ref(), &self.response_rules)
     }
 
+    /// Whether mails carry their codes and links.
+    pub(crate) fn shows_extracts(&self) -> bool {
+        self.show_email_extracts.unwrap_or(true)
+    }
+
+    pub(crate) fn field_reader(&self) -> Outcome<FieldReader> {
+        FieldReader::new(&self.email_fields).map_err(refused_by_core)
+    }
+
     /// The endpoint as placeholders see it.
     pub(crate) fn label(&self, endpoint: &Record) -> EndpointLabel {
         EndpointLabel { slug: endpoint.slug.clone(), name: self.name.clone() }
@@ -185,16 +184,15 @@ impl Settings {
 
     pub(super) fn into_wire(self) -> Endpoint {
         Endpoint {
+            show_email_extracts: Some(self.shows_extracts()),
             name: self.name,
             mock_response: self.mock_response,
             response_rules: self.response_rules,
-            notification_url: self.notification_url,
             signing_provider: self.signing_provider,
             signing_header: self.signing_header,
             has_signing_secret: self.signing_secret.is_some(),
-            show_email_extracts: Some(self.show_email_extracts.unwrap_or(true)),
             email_fields: self.email_fields,
-            ..Endpoint::default()
+            ..self.destinations.mirror()
         }
     }
 }

@@ -19,6 +19,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/003_teams.sql"),
     include_str!("migrations/004_oauth.sql"),
     include_str!("migrations/005_identity_providers.sql"),
+    include_str!("migrations/006_deliveries.sql"),
 ];
 
 /// "whcc", which marks the file as ours.

@@ -8,6 +8,7 @@ mod device_login;
 mod discovery;
 mod endpoints;
 mod fixture;
+mod forwarding;
 mod limits;
 mod lists;
 mod mocks;

@@ -20,11 +20,23 @@ from webhooks_cc.aio._bridge import Starting, call, run
 from webhooks_cc.models import (
     ClaimAttempt,
     ClientHooks,
+    DeliveryLogEntry,
+    DeliverySummary,
+    Destination,
+    DestinationFilter,
+    DestinationFormat,
+    DestinationHeaderInput,
+    DestinationInput,
+    DestinationPreview,
+    DestinationTestResult,
     EmailField,
     Endpoint,
     ExportFormat,
     FlowCapture,
     FlowResult,
+    ForwardingDelivery,
+    Redeliveries,
+    Redelivery,
     Request,
     RequestKind,
     RequestPage,
@@ -54,7 +66,9 @@ if TYPE_CHECKING:
     from webhooks_cc.aio.sandbox import AsyncPendingConnection, AsyncSandboxClient
 
 __all__ = [
+    "AsyncDestinations",
     "AsyncEndpoints",
+    "AsyncForwarding",
     "AsyncRequestIterator",
     "AsyncRequests",
     "AsyncSubscription",
@@ -520,6 +534,16 @@ class AsyncWebhooksCC(Object):
         return AsyncRequests(self)
 
     @cached_property
+    def destinations(self) -> AsyncDestinations:
+        """The methods for destinations."""
+        return AsyncDestinations(self)
+
+    @cached_property
+    def forwarding(self) -> AsyncForwarding:
+        """The methods for forwarding."""
+        return AsyncForwarding(self)
+
+    @cached_property
     def teams(self) -> AsyncTeams:
         """The methods for teams."""
         return AsyncTeams(self)
@@ -593,6 +617,14 @@ class AsyncEndpoints(Namespace):
         email_fields: Sequence[EmailField | Mapping[str, Any]] | None = UNSET,
         forward_enabled: bool | None = None,
         forward_url: str | None = UNSET,
+        forward_http: bool | None = None,
+        forward_email: bool | None = None,
+        forward_format: DestinationFormat | None = None,
+        forward_headers: Sequence[DestinationHeaderInput | Mapping[str, Any]] | None = None,
+        forward_append_path: bool | None = None,
+        forward_retry_seconds: int | None = None,
+        forward_keep_order: bool | None = None,
+        forward_sent_field: str | None = UNSET,
     ) -> Endpoint:
         """Changes the settings that are given, and leaves the others.
 
@@ -608,6 +640,18 @@ class AsyncEndpoints(Namespace):
             email_fields: The named values that the server reads from each mail.
             forward_enabled: Whether captures are forwarded.
             forward_url: Where captures are forwarded.
+            forward_http: Whether webhooks are forwarded.
+            forward_email: Whether mail is forwarded.
+            forward_format: The form in which they go: `auto`, `as_received`, `json` or
+                `chat`.
+            forward_headers: At most 10 headers to add to what is forwarded. They replace the
+                saved list.
+            forward_append_path: Whether a webhook that is forwarded as received keeps its
+                path.
+            forward_retry_seconds: How long a failed delivery is tried again: 0, 3600 or 86400
+                seconds.
+            forward_keep_order: Whether each delivery waits for the one before it.
+            forward_sent_field: The path of the sender's own timestamp in the body.
         """
         options = {
             "name": name,
@@ -621,6 +665,14 @@ class AsyncEndpoints(Namespace):
             "emailFields": clearable(email_fields),
             "forwardEnabled": forward_enabled,
             "forwardUrl": clearable(forward_url),
+            "forwardHttp": forward_http,
+            "forwardEmail": forward_email,
+            "forwardFormat": forward_format,
+            "forwardHeaders": forward_headers,
+            "forwardAppendPath": forward_append_path,
+            "forwardRetrySeconds": forward_retry_seconds,
+            "forwardKeepOrder": forward_keep_order,
+            "forwardSentField": clearable(forward_sent_field),
         }
         return await call("WebhooksCC.endpoints.update", self, slug, given(options), into=Endpoint)
 
@@ -1048,6 +1100,389 @@ class AsyncRequests(Namespace):
         """
         options = {"format": format, "limit": limit, "since": since}
         return await call("WebhooksCC.requests.export", self, slug, given(options))
+
+
+class AsyncDestinations(Namespace):
+    """The `destinations` methods of `AsyncWebhooksCC`."""
+
+    async def list(self, slug: str, *, summary: bool | None = None) -> builtins.list[Destination]:
+        """Lists an endpoint's destinations, by position.
+
+        Args:
+            summary: Whether each has the counts of its recent deliveries.
+        """
+        options = {"summary": summary}
+        return await call(
+            "WebhooksCC.destinations.list", self, slug, given(options), into=[Destination]
+        )
+
+    async def create(
+        self,
+        slug: str,
+        *,
+        url: str | None = None,
+        name: str | None = UNSET,
+        enabled: bool | None = None,
+        http: bool | None = None,
+        email: bool | None = None,
+        format: DestinationFormat | None = None,
+        filter: DestinationFilter | Mapping[str, Any] | None = UNSET,
+        body_template: Any = UNSET,
+        message_template: str | None = UNSET,
+        mailgun_signing_key: str | None = UNSET,
+        headers: Sequence[DestinationHeaderInput | Mapping[str, Any]] | None = None,
+        append_path: bool | None = None,
+        retry_seconds: int | None = None,
+        keep_order: bool | None = None,
+        sent_field: str | None = UNSET,
+        throttle_seconds: int | None = None,
+        delay_seconds: int | None = None,
+        position: int | None = None,
+    ) -> Destination:
+        """Adds a destination, which needs a `url`. An endpoint has at most 10.
+
+        Args:
+            url: Where deliveries go; a new destination needs it. The hosted service takes
+                public https URLs.
+            name: A name of at most 100 characters.
+            enabled: Whether anything is delivered. Turning it off fails what is waiting.
+                Default: true.
+            http: Whether it takes webhooks. Default: true.
+            email: Whether it takes mail. Default: true.
+            format: The form in which captures are sent. Default: `auto`.
+            filter: Which captures it takes. Default: all.
+            body_template: The JSON value, with placeholders in its strings, that the format
+                `template` sends.
+            message_template: The text, with placeholders, that the format `chat` sends; at
+                most 4000 characters.
+            mailgun_signing_key: The key that signs the format `mailgun`. It never comes back.
+            headers: At most 10 headers to add to each delivery. They replace the saved list.
+            append_path: Whether a webhook that goes as received keeps its path. Default:
+                true.
+            retry_seconds: How long a failed delivery is tried again: 0, 3600 or 86400 seconds
+                (the default).
+            keep_order: Whether each delivery waits for the one before it. Default: false.
+            sent_field: The path of the sender's own timestamp in the body, such as
+                `data.created`.
+            throttle_seconds: The least time between deliveries, at most 3600 seconds.
+                Captures in between are skipped.
+            delay_seconds: The pause between a capture and its delivery, at most 3600 seconds.
+            position: Its place among the endpoint's destinations, from 0. Default: last.
+        """
+        options = {
+            "url": url,
+            "name": clearable(name),
+            "enabled": enabled,
+            "http": http,
+            "email": email,
+            "format": format,
+            "filter": clearable(filter),
+            "bodyTemplate": clearable(body_template),
+            "messageTemplate": clearable(message_template),
+            "mailgunSigningKey": clearable(mailgun_signing_key),
+            "headers": headers,
+            "appendPath": append_path,
+            "retrySeconds": retry_seconds,
+            "keepOrder": keep_order,
+            "sentField": clearable(sent_field),
+            "throttleSeconds": throttle_seconds,
+            "delaySeconds": delay_seconds,
+            "position": position,
+        }
+        return await call(
+            "WebhooksCC.destinations.create", self, slug, given(options), into=Destination
+        )
+
+    async def get(self, slug: str, destination_id: str) -> Destination:
+        """Reads one destination."""
+        return await call(
+            "WebhooksCC.destinations.get", self, slug, destination_id, into=Destination
+        )
+
+    async def update(
+        self,
+        slug: str,
+        destination_id: str,
+        *,
+        url: str | None = None,
+        name: str | None = UNSET,
+        enabled: bool | None = None,
+        http: bool | None = None,
+        email: bool | None = None,
+        format: DestinationFormat | None = None,
+        filter: DestinationFilter | Mapping[str, Any] | None = UNSET,
+        body_template: Any = UNSET,
+        message_template: str | None = UNSET,
+        mailgun_signing_key: str | None = UNSET,
+        headers: Sequence[DestinationHeaderInput | Mapping[str, Any]] | None = None,
+        append_path: bool | None = None,
+        retry_seconds: int | None = None,
+        keep_order: bool | None = None,
+        sent_field: str | None = UNSET,
+        throttle_seconds: int | None = None,
+        delay_seconds: int | None = None,
+        position: int | None = None,
+    ) -> Destination:
+        """Changes the settings that are given, and leaves the others.
+
+        Args:
+            url: Where deliveries go; a new destination needs it. The hosted service takes
+                public https URLs.
+            name: A name of at most 100 characters.
+            enabled: Whether anything is delivered. Turning it off fails what is waiting.
+                Default: true.
+            http: Whether it takes webhooks. Default: true.
+            email: Whether it takes mail. Default: true.
+            format: The form in which captures are sent. Default: `auto`.
+            filter: Which captures it takes. Default: all.
+            body_template: The JSON value, with placeholders in its strings, that the format
+                `template` sends.
+            message_template: The text, with placeholders, that the format `chat` sends; at
+                most 4000 characters.
+            mailgun_signing_key: The key that signs the format `mailgun`. It never comes back.
+            headers: At most 10 headers to add to each delivery. They replace the saved list.
+            append_path: Whether a webhook that goes as received keeps its path. Default:
+                true.
+            retry_seconds: How long a failed delivery is tried again: 0, 3600 or 86400 seconds
+                (the default).
+            keep_order: Whether each delivery waits for the one before it. Default: false.
+            sent_field: The path of the sender's own timestamp in the body, such as
+                `data.created`.
+            throttle_seconds: The least time between deliveries, at most 3600 seconds.
+                Captures in between are skipped.
+            delay_seconds: The pause between a capture and its delivery, at most 3600 seconds.
+            position: Its place among the endpoint's destinations, from 0. Default: last.
+        """
+        options = {
+            "url": url,
+            "name": clearable(name),
+            "enabled": enabled,
+            "http": http,
+            "email": email,
+            "format": format,
+            "filter": clearable(filter),
+            "bodyTemplate": clearable(body_template),
+            "messageTemplate": clearable(message_template),
+            "mailgunSigningKey": clearable(mailgun_signing_key),
+            "headers": headers,
+            "appendPath": append_path,
+            "retrySeconds": retry_seconds,
+            "keepOrder": keep_order,
+            "sentField": clearable(sent_field),
+            "throttleSeconds": throttle_seconds,
+            "delaySeconds": delay_seconds,
+            "position": position,
+        }
+        return await call(
+            "WebhooksCC.destinations.update",
+            self,
+            slug,
+            destination_id,
+            given(options),
+            into=Destination,
+        )
+
+    async def delete(self, slug: str, destination_id: str) -> None:
+        """Removes a destination. The deliveries that wait for it fail."""
+        await call("WebhooksCC.destinations.delete", self, slug, destination_id)
+
+    async def reorder(
+        self, slug: str, destination_ids: Sequence[str]
+    ) -> builtins.list[Destination]:
+        """Puts an endpoint's destinations in this order. Each must be named once."""
+        return await call(
+            "WebhooksCC.destinations.reorder", self, slug, destination_ids, into=[Destination]
+        )
+
+    async def secret(self, slug: str, destination_id: str) -> str:
+        """Reads the secret that signs a destination's deliveries."""
+        return await call("WebhooksCC.destinations.secret", self, slug, destination_id)
+
+    async def rotate_secret(self, slug: str, destination_id: str) -> str:
+        """Replaces a destination's secret, and gives the new one."""
+        return await call("WebhooksCC.destinations.rotateSecret", self, slug, destination_id)
+
+    async def test(
+        self,
+        slug: str,
+        destination_id: str,
+        *,
+        kind: RequestKind | None = None,
+        request_id: str | None = None,
+    ) -> DestinationTestResult:
+        """Sends one delivery, whatever the filter says, and logs nothing. A failure is a result.
+
+        Args:
+            kind: Whether to send the newest webhook or the newest mail. Without one, a sample
+                is sent.
+            request_id: The capture to send.
+        """
+        options = {"kind": kind, "requestId": request_id}
+        return await call(
+            "WebhooksCC.destinations.test",
+            self,
+            slug,
+            destination_id,
+            given(options),
+            into=DestinationTestResult,
+        )
+
+    async def preview(
+        self,
+        slug: str,
+        *,
+        destination_id: str | None = None,
+        destination: DestinationInput | Mapping[str, Any] | None = None,
+        request_id: str | None = None,
+    ) -> DestinationPreview:
+        """Shows what a saved or drafted destination would be sent. Nothing is sent or saved.
+
+        Args:
+            destination_id: The saved destination.
+            destination: Settings that are not saved. Without a saved destination, they need a
+                `url`.
+            request_id: The capture to build the delivery from. Default: the newest, or a
+                sample.
+        """
+        options = {
+            "destinationId": destination_id,
+            "destination": destination,
+            "requestId": request_id,
+        }
+        return await call(
+            "WebhooksCC.destinations.preview", self, slug, given(options), into=DestinationPreview
+        )
+
+
+class AsyncForwarding(Namespace):
+    """The `forwarding` methods of `AsyncWebhooksCC`."""
+
+    async def configure(
+        self,
+        slug: str,
+        *,
+        url: str | None = UNSET,
+        enabled: bool | None = None,
+        http: bool | None = None,
+        email: bool | None = None,
+        format: DestinationFormat | None = None,
+        headers: Sequence[DestinationHeaderInput | Mapping[str, Any]] | None = None,
+        append_path: bool | None = None,
+        retry_seconds: int | None = None,
+        keep_order: bool | None = None,
+        sent_field: str | None = UNSET,
+    ) -> Endpoint:
+        """Changes the settings of an endpoint's forwarding URL.
+
+        Args:
+            url: Where captures are forwarded. It can be cleared only while forwarding is off.
+            enabled: Whether captures are forwarded. A URL alone does not turn it on.
+            http: Whether webhooks are forwarded.
+            email: Whether mail is forwarded.
+            format: One of `auto`, `as_received`, `json` and `chat`.
+            headers: At most 10 headers to add to each delivery. They replace the saved list.
+            append_path: Whether a webhook that goes as received keeps its path.
+            retry_seconds: How long a failed delivery is tried again: 0, 3600 or 86400
+                seconds.
+            keep_order: Whether each delivery waits for the one before it.
+            sent_field: The path of the sender's own timestamp in the body.
+        """
+        options = {
+            "url": clearable(url),
+            "enabled": enabled,
+            "http": http,
+            "email": email,
+            "format": format,
+            "headers": headers,
+            "appendPath": append_path,
+            "retrySeconds": retry_seconds,
+            "keepOrder": keep_order,
+            "sentField": clearable(sent_field),
+        }
+        return await call(
+            "WebhooksCC.forwarding.configure", self, slug, given(options), into=Endpoint
+        )
+
+    async def secret(self, slug: str) -> str:
+        """Reads the secret that signs what is forwarded. It exists once there is a URL."""
+        return await call("WebhooksCC.forwarding.secret", self, slug)
+
+    async def rotate_secret(self, slug: str) -> str:
+        """Replaces the forwarding secret, and gives the new one."""
+        return await call("WebhooksCC.forwarding.rotateSecret", self, slug)
+
+    async def test(self, slug: str, *, kind: RequestKind | None = None) -> DestinationTestResult:
+        """Sends one delivery to the forwarding URL, and logs nothing. A failure is a result.
+
+        Args:
+            kind: Whether to send the newest webhook or the newest mail. Without one, a sample
+                is sent.
+        """
+        options = {"kind": kind}
+        return await call(
+            "WebhooksCC.forwarding.test", self, slug, given(options), into=DestinationTestResult
+        )
+
+    async def deliveries(
+        self,
+        slug: str,
+        *,
+        limit: int | None = None,
+        status: str | None = None,
+        before: str | None = None,
+        destination_id: str | None = None,
+    ) -> list[DeliveryLogEntry]:
+        """Lists the deliveries to all of an endpoint's destinations, newest first.
+
+        Args:
+            limit: How many, at most 100. Default: 5.
+            status: One of `all` (the default), `pending`, `failed` and `skipped`.
+            before: Only those older than the entry with this `cursor`.
+            destination_id: Only those to this destination.
+        """
+        options = {
+            "limit": limit,
+            "status": status,
+            "before": before,
+            "destinationId": destination_id,
+        }
+        return await call(
+            "WebhooksCC.forwarding.deliveries", self, slug, given(options), into=[DeliveryLogEntry]
+        )
+
+    async def summary(self, slug: str) -> DeliverySummary:
+        """Counts an endpoint's deliveries."""
+        return await call("WebhooksCC.forwarding.summary", self, slug, into=DeliverySummary)
+
+    async def request_deliveries(self, request_id: str) -> list[ForwardingDelivery]:
+        """Lists one capture's deliveries with their tries, newest first."""
+        return await call(
+            "WebhooksCC.forwarding.requestDeliveries", self, request_id, into=[ForwardingDelivery]
+        )
+
+    async def redeliver(self, request_id: str, *, destination_id: str | None = None) -> Redelivery:
+        """Queues a capture again.
+
+        Args:
+            destination_id: Only to this destination.
+        """
+        options = {"destinationId": destination_id}
+        return await call(
+            "WebhooksCC.forwarding.redeliver", self, request_id, given(options), into=Redelivery
+        )
+
+    async def redeliver_failed(
+        self, slug: str, *, destination_id: str | None = None
+    ) -> Redeliveries:
+        """Queues an endpoint's failed deliveries again.
+
+        Args:
+            destination_id: Only to this destination.
+        """
+        options = {"destinationId": destination_id}
+        return await call(
+            "WebhooksCC.forwarding.redeliverFailed", self, slug, given(options), into=Redeliveries
+        )
 
 
 class AsyncTeams(Namespace):

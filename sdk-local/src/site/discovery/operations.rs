@@ -9,6 +9,11 @@ use serde_json::{Map, Value};
 use webhooks_cc::{
     Endpoint, MockResponse, PreviewResponseOptions, Request, RequestKind, ResponseRule,
     SandboxEndpoint, Timestamp, UpdateEndpointOptions, UsageInfo,
+    forwarding::{
+        DeliveryLogEntry, DeliverySummary, Destination, DestinationInput, DestinationPreview,
+        DestinationTestResult, ForwardingDelivery, PreviewDestinationOptions, RedeliverOptions,
+        Redeliveries, Redelivery, TestDestinationOptions, TestForwardingOptions,
+    },
     requests::{RequestPage, SortOrder},
     rules::ResponsePreview,
     sandbox::SandboxOverview,
@@ -21,7 +26,10 @@ use super::openapi::Operation as Op;
 type Object = Map<String, Value>;
 
 pub(super) fn all() -> Vec<Op> {
-    [getting_in(), sandbox(), endpoints(), requests(), teams()].into_iter().flatten().collect()
+    [getting_in(), sandbox(), endpoints(), requests(), destinations(), deliveries(), teams()]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn getting_in() -> Vec<Op> {
@@ -129,6 +137,64 @@ fn requests() -> Vec<Op> {
     ]
 }
 
+fn destinations() -> Vec<Op> {
+    vec![
+        Op::new("GET /api/endpoints/{slug}/destinations", "List destinations, by position")
+            .query::<bool>("summary")
+            .gives::<Vec<Destination>>(),
+        Op::new("POST /api/endpoints/{slug}/destinations", "Add a destination")
+            .takes::<DestinationInput>()
+            .status(201)
+            .gives::<Destination>(),
+        Op::new("PUT /api/endpoints/{slug}/destinations/order", "Put them in another order")
+            .takes::<Order>()
+            .gives::<Vec<Destination>>(),
+        Op::new("POST /api/endpoints/{slug}/destinations/preview", "Preview a delivery")
+            .takes::<PreviewDestinationOptions>()
+            .gives::<DestinationPreview>(),
+        Op::new("GET /api/endpoints/{slug}/destinations/{id}", "Get a destination")
+            .gives::<Destination>(),
+        Op::new("PATCH /api/endpoints/{slug}/destinations/{id}", "Change a destination")
+            .takes::<DestinationInput>()
+            .gives::<Destination>(),
+        Op::new("DELETE /api/endpoints/{slug}/destinations/{id}", "Remove a destination")
+            .gives::<Object>(),
+        Op::new("GET /api/endpoints/{slug}/destinations/{id}/secret", "Get its signing secret")
+            .gives::<SigningSecret>(),
+        Op::new("POST /api/endpoints/{slug}/destinations/{id}/secret", "Replace that secret")
+            .gives::<SigningSecret>(),
+        Op::new("POST /api/endpoints/{slug}/destinations/{id}/test", "Send it one delivery")
+            .takes::<TestDestinationOptions>()
+            .gives::<DestinationTestResult>(),
+        Op::new("GET /api/endpoints/{slug}/forwarding", "Get the secret of forwardUrl")
+            .gives::<SigningSecret>(),
+        Op::new("POST /api/endpoints/{slug}/forwarding", "Replace the secret of forwardUrl")
+            .gives::<SigningSecret>(),
+        Op::new("POST /api/endpoints/{slug}/forwarding/test", "Send one delivery to forwardUrl")
+            .takes::<TestForwardingOptions>()
+            .gives::<DestinationTestResult>(),
+    ]
+}
+
+fn deliveries() -> Vec<Op> {
+    vec![
+        Op::new("GET /api/endpoints/{slug}/deliveries", "List deliveries, newest first")
+            .query::<u64>("limit")
+            .query::<String>("status before destination")
+            .gives::<Vec<DeliveryLogEntry>>(),
+        Op::new("GET /api/endpoints/{slug}/deliveries/summary", "Count deliveries")
+            .gives::<DeliverySummary>(),
+        Op::new("POST /api/endpoints/{slug}/deliveries/redeliver-failed", "Queue failures again")
+            .query::<String>("destination")
+            .gives::<Redeliveries>(),
+        Op::new("GET /api/requests/{id}/deliveries", "List a capture's deliveries and their tries")
+            .gives::<Vec<ForwardingDelivery>>(),
+        Op::new("POST /api/requests/{id}/deliveries", "Queue a capture again")
+            .takes::<RedeliverOptions>()
+            .gives::<Redelivery>(),
+    ]
+}
+
 fn teams() -> Vec<Op> {
     vec![
         Op::new("GET /api/teams", "List the account's teams").gives::<Vec<Team>>(),
@@ -226,6 +292,16 @@ struct NewEndpoint {
 struct EndpointGroups {
     owned: Vec<Endpoint>,
     shared: Vec<Endpoint>,
+}
+
+#[derive(JsonSchema)]
+struct Order {
+    ids: Vec<String>,
+}
+
+#[derive(JsonSchema)]
+struct SigningSecret {
+    secret: String,
 }
 
 #[derive(JsonSchema)]

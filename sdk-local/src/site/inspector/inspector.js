@@ -2,6 +2,7 @@
 // and agent, holds none of the browser's six connections, and survives a restart of the server.
 
 import { captureView } from "./capture.js";
+import { deliveriesView } from "./deliveries.js";
 import { button, copy, element, timeOfDay } from "./elements.js";
 import { call, onSignIn } from "./person.js";
 
@@ -98,6 +99,11 @@ async function readDetail(id) {
   if (status === 404) detail.reads = VERDICT_READS;
 }
 
+async function readDeliveries(id) {
+  const answer = id && (await call("GET", `/inspector/requests/${id}/deliveries`));
+  return answer?.status === 200 ? answer.body : [];
+}
+
 function emptyView(endpoint) {
   if (!endpoint) {
     return [
@@ -129,6 +135,7 @@ async function update() {
   await readArrivals(endpoint ?? { count: 0 }, shownCaptures);
   const id = (endpoint?.slug === chosen.slug && chosen.id) || arrivals.lines[0]?.id;
   await readDetail(id);
+  const deliveries = await readDeliveries(id);
 
   const { lines } = arrivals;
   const { request } = detail;
@@ -145,7 +152,9 @@ async function update() {
   );
   draw("captures", [lines, id], () => lines.map((line) => captureRow(line, id)));
   const shown = [endpoint?.url, request?.id, request?.signatureVerified, request?.signatureError];
-  draw("capture", shown, () => (request ? captureView(request) : emptyView(endpoint)));
+  draw("capture", [shown, deliveries], () =>
+    request ? [...captureView(request), ...deliveriesView(deliveries)] : emptyView(endpoint),
+  );
 }
 
 /** Updates take turns, so a slow answer cannot overwrite a newer one. */

@@ -9,7 +9,7 @@ use axum::{
     routing::get,
 };
 use serde_json::{Value, json};
-use webhooks_cc::{Request, inspect::to_curl};
+use webhooks_cc::{Request, forwarding::ForwardingDelivery, inspect::to_curl};
 
 use crate::{
     accounts::Person,
@@ -17,6 +17,7 @@ use crate::{
     app::{Routes, Shared},
     captures,
     endpoints::Record,
+    forwarding,
     http::{Outcome, Query, Refusal, merged},
     pages::{self, SCRIPT, STYLE},
     store::Db,
@@ -33,10 +34,12 @@ pub(super) fn routes() -> Routes {
         .route("/assets/inspector.css", get(pages::file(STYLE, include_str!("inspector.css"))))
         .route("/assets/inspector.js", get(pages::file(SCRIPT, include_str!("inspector.js"))))
         .route("/assets/capture.js", get(pages::file(SCRIPT, include_str!("capture.js"))))
+        .route("/assets/deliveries.js", get(pages::file(SCRIPT, include_str!("deliveries.js"))))
         .route("/assets/elements.js", get(pages::file(SCRIPT, include_str!("elements.js"))))
         .route("/inspector/overview", get(overview))
         .route("/inspector/endpoints/{slug}", get(arrivals))
         .route("/inspector/requests/{id}", get(capture))
+        .route("/inspector/requests/{id}/deliveries", get(deliveries))
 }
 
 /// The page asks for this twice a second, so it reads indexes only and counts no further than
@@ -110,6 +113,16 @@ async fn capture(
     let url = format!("{}/w/{}", app.webhook_url, endpoint.slug);
     let curl = to_curl(&request, &url).ok();
     Ok(Json(merged(serde_json::to_value(request)?, json!({ "curl": curl }))))
+}
+
+async fn deliveries(
+    State(app): Shared,
+    person: Person,
+    Path(id): Path<String>,
+) -> Outcome<Json<Vec<ForwardingDelivery>>> {
+    let db = app.db();
+    let endpoint = within_reach(&person, Record::of_request(&db, &id)?)?;
+    forwarding::deliveries_of(&db, &endpoint, &id).map(Json)
 }
 
 fn find(db: &Db, person: &Person, id: &str) -> Outcome<(Record, Request)> {

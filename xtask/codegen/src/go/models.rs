@@ -89,7 +89,9 @@ fn field(api: &Api, owner: &Definition, all: &[Field], field: &Field) -> Result<
     if name == Some("-") || is_predicate {
         return Ok(None);
     }
-    let is_update = owner.name.starts_with("Update");
+    let is_update = ["Update", "Configure", "DestinationInput"]
+        .iter()
+        .any(|start| owner.name.starts_with(start));
     let kind = match (kind, &field.kind) {
         (Some(kind), _) => kind.to_owned(),
         (_, Type::Optional(inner)) if is_update => format!("Field[{}]", types::of(api, inner)?),

@@ -63,6 +63,13 @@ const FIELDS: &[(&str, [&str; 3])] = &[
     ("Request.headers", ["", "Headers", ""]),
     ("CreateEndpointOptions.ephemeral", ["", "bool", ""]),
     ("CaptureOptions.ephemeral", ["", "bool", ""]),
+    ("Destination.retrySeconds", ["Retry", "time.Duration", "seconds"]),
+    ("Destination.throttleSeconds", ["Throttle", "time.Duration", "seconds"]),
+    ("Destination.delaySeconds", ["Delay", "time.Duration", "seconds"]),
+    ("DestinationInput.retrySeconds", ["Retry", "Field[time.Duration]", "seconds"]),
+    ("DestinationInput.throttleSeconds", ["Throttle", "Field[time.Duration]", "seconds"]),
+    ("DestinationInput.delaySeconds", ["Delay", "Field[time.Duration]", "seconds"]),
+    ("ConfigureForwardingOptions.retrySeconds", ["Retry", "Field[time.Duration]", "seconds"]),
     ("SearchOptions.q", ["Query", "", ""]),
     ("SendOptions.timestamp", ["", "time.Time", "seconds"]),
     ("SubscribeOptions.reconnect", ["", "bool", ""]),
@@ -72,6 +79,8 @@ const FIELDS: &[(&str, [&str; 3])] = &[
 /// What the constants of an enum start with, where it is not the enum's name.
 const CONSTANTS: &[(&str, &str)] = &[
     ("RequestKind", "Kind"),
+    ("DestinationFormat", "Format"),
+    ("DeliveryStatus", "Delivery"),
     ("ClaimStatus", "Status"),
     ("SlotName", "Slot"),
     ("SortOrder", "Order"),

@@ -57,6 +57,7 @@ impl Type {
         let kind = Self::read_bare(schema)?;
         Ok(match kind {
             Self::Optional(inner) if schema.get("x-clearable").is_some() => Self::Clearable(inner),
+            Self::Json if schema.get("x-clearable").is_some() => Self::Clearable(kind.into()),
             kind => kind,
         })
     }

@@ -1,0 +1,45 @@
+package webhookscc_test
+
+import (
+	"testing"
+	"time"
+
+	webhookscc "webhooks-cc/go"
+)
+
+func TestDestinationsCountInDurationsAndDeliver(t *testing.T) {
+	a, ctx := newAccount(t), t.Context()
+	target := must(a.Endpoints.Create(ctx, webhookscc.CreateEndpointOptions{}))
+	made := must(a.Destinations.Create(ctx, a.slug, webhookscc.DestinationInput{
+		URL:          webhookscc.Value(target.URL),
+		Name:         webhookscc.Value("shop"),
+		Format:       webhookscc.Value(webhookscc.FormatTemplate),
+		BodyTemplate: webhookscc.Value[any](map[string]any{"said": "{{body}}"}),
+		Headers:      webhookscc.Value([]webhookscc.DestinationHeaderInput{{Name: "X-Key", Value: "hush"}}),
+		Delay:        webhookscc.Value(time.Minute),
+	}))
+	equal(t, made.Delay, time.Minute)
+	equal(t, made.Retry, 24*time.Hour)
+
+	changed := must(a.Destinations.Update(ctx, a.slug, made.ID, webhookscc.DestinationInput{
+		Name:  webhookscc.Null[string](),
+		Retry: webhookscc.Value[time.Duration](0),
+	}))
+	equal(t, changed.Name, "")
+	equal(t, changed.Retry, 0)
+	equal(t, changed.Delay, time.Minute)
+
+	a.send("hello")
+	log := must(a.Forwarding.Deliveries(ctx, a.slug, webhookscc.ListDeliveriesOptions{}))
+	equal(t, log[0].Status, webhookscc.DeliveryPending)
+	check(a.server.AdvanceClock(time.Minute))
+	arrived := must(a.Requests.WaitFor(ctx, target.Slug, webhookscc.WaitOptions{}))
+	equal(t, arrived.Body, `{"said":"hello"}`)
+	equal(t, arrived.Header("x-key"), "hush")
+
+	rotated := must(a.Destinations.RotateSecret(ctx, a.slug, made.ID))
+	equal(t, must(a.Destinations.Secret(ctx, a.slug, made.ID)), rotated)
+	equal(t, must(a.Destinations.Test(ctx, a.slug, made.ID, webhookscc.TestDestinationOptions{})).Delivered, true)
+	check(a.Destinations.Delete(ctx, a.slug, made.ID))
+	fails(t, errorOf(a.Destinations.Get(ctx, a.slug, made.ID)), webhookscc.ErrNotFound, "Destination")
+}

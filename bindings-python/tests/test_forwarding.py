@@ -1,0 +1,32 @@
+"""What the published package lacks; official/test_forwarding.py has the rest."""
+
+import pytest
+from standardwebhooks import Webhook
+
+from webhooks_cc import validate_destination_input
+
+
+def test_standardwebhooks_accepts_deliveries_and_redeliveries(client, endpoint):
+    target, forwarding = client.endpoints.create(), client.forwarding
+    forwarding.configure(endpoint.slug, url=target.url, enabled=True, format="json")
+    client.endpoints.send(endpoint.slug, body="größe 🌋")
+    [entry] = forwarding.deliveries(endpoint.slug)
+    again = forwarding.redeliver(entry.request_id)
+    assert [each.id for each in forwarding.request_deliveries(entry.request_id)] == [
+        again.id,
+        entry.id,
+    ]
+    assert forwarding.summary(endpoint.slug).total == 2
+
+    verifier = Webhook(forwarding.secret(endpoint.slug))
+    for delivery in client.requests.wait_for_all(target.slug, count=2):
+        assert verifier.verify(delivery.body, delivery.headers)["data"]["body"] == "größe 🌋"
+
+
+def test_mistakes_are_named_before_anything_is_sent(client, endpoint):
+    with pytest.raises(ValueError, match="retrySeconds"):
+        validate_destination_input({"retrySeconds": 5})
+    with pytest.raises(ValueError, match="needs a url"):
+        client.destinations.create(endpoint.slug, name="nowhere")
+    with pytest.raises(ValueError, match="no setting keepOdrer"):
+        client.destinations.preview(endpoint.slug, destination={"keep_odrer": True})

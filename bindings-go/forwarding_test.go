@@ -1,6 +1,8 @@
 package webhookscc_test
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -42,4 +44,15 @@ func TestDestinationsCountInDurationsAndDeliver(t *testing.T) {
 	equal(t, must(a.Destinations.Test(ctx, a.slug, made.ID, webhookscc.TestDestinationOptions{})).Delivered, true)
 	check(a.Destinations.Delete(ctx, a.slug, made.ID))
 	fails(t, errorOf(a.Destinations.Get(ctx, a.slug, made.ID)), webhookscc.ErrNotFound, "Destination")
+}
+
+func TestADestinationsSecretsAreNotPrinted(t *testing.T) {
+	header := webhookscc.DestinationHeaderInput{Name: "X-Key", Value: "hush"}
+	input := webhookscc.DestinationInput{
+		MailgunSigningKey: webhookscc.Value("hush"),
+		Headers:           webhookscc.Value([]webhookscc.DestinationHeaderInput{header}),
+	}
+	printed := fmt.Sprintf("%[1]v %+[1]v %#[1]v %[2]v %#[2]v", input, header)
+	equal(t, strings.Contains(printed, "hush"), false)
+	equal(t, strings.Contains(printed, "MailgunSigningKey:[redacted]"), true)
 }

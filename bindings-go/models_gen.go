@@ -486,8 +486,11 @@ type DestinationInput struct {
 	Position Field[int] `json:"position,omitzero"`
 }
 
-// Format prints the fields, and hides the secret ones.
-func (d DestinationInput) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(d)) }
+// String gives the fields, and hides the secret ones.
+func (d DestinationInput) String() string { return wire.Redacted(d) }
+
+// GoString hides the secret fields from %#v.
+func (d DestinationInput) GoString() string { return wire.Redacted(d) }
 
 // LogValue hides the secret fields from log/slog.
 func (d DestinationInput) LogValue() slog.Value { return slog.StringValue(wire.Redacted(d)) }

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use super::{
-    SseFrame, SubscribeOptions,
+    SseFrame, SubscribeOptions, call_time,
     link::{Activity, Link},
     paging::Pager,
 };
@@ -146,8 +146,15 @@ impl StreamFeed {
         };
         let mut rows = newest(None, 2).await?;
         let newest_arrival = rows.first().map(|row| row.received_at).unwrap_or_default();
-        let clock = &self.client.api.settings.transport.server_clock;
-        let floor = called_at.map_or(newest_arrival, |call| clock.at(call).min(newest_arrival));
+        let mut floor = newest_arrival;
+        if let Some(call) = called_at {
+            let latest_before = |moment| {
+                let known = rows.iter().map(|row| row.received_at).find(|&at| at <= moment);
+                known.or((rows.len() > 1).then_some(moment))
+            };
+            let api = &self.client.api;
+            floor = floor.min(call_time::on_the_server(api, &self.slug, call, latest_before).await);
+        }
         if rows.get(1).is_some_and(|row| row.received_at >= floor) {
             rows = newest(Some(floor), 1000).await?;
         }

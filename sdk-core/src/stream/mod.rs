@@ -1,5 +1,6 @@
 //! An account endpoint's captures as they arrive: each once, whatever the network does.
 
+mod call_time;
 mod feed;
 mod frames;
 mod link;

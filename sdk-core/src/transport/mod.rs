@@ -17,6 +17,8 @@ use url::Url;
 
 pub(crate) use api::{Api, Credentials, Surface};
 pub(crate) use call::{Call, path_segment};
+pub(crate) use clock::date_of;
+pub(crate) use pools::is_loopback;
 pub(crate) use retry::backoff_with_jitter;
 
 use crate::{ClientHooks, ClientOptions, Error, ErrorKind, Result};

@@ -1,16 +1,21 @@
 use std::{
     collections::HashSet,
     sync::{Arc, Mutex},
-    time::Duration,
+    time::{Duration, UNIX_EPOCH},
 };
 
 use futures_util::{StreamExt, TryStreamExt, future::join_all};
+use serde_json::json;
 use webhooks_cc::{
-    Callback, Endpoint, ErrorKind, StreamEvent, SubscribeOptions, Subscription, Timestamp,
+    Callback, ClientOptions, Endpoint, ErrorKind, StreamEvent, SubscribeOptions, Subscription,
+    Timestamp, WebhooksCC,
     stream::{SseFrame, SseParser},
 };
 
-use crate::harness::{BRIEFLY, HOUR, World, bodies, post, post_numbered, until};
+use crate::{
+    harness::{BRIEFLY, HOUR, World, bodies, post, post_numbered, until},
+    scripted::{Scripted, answer},
+};
 
 fn impatient() -> SubscribeOptions {
     SubscribeOptions { reconnect_backoff: Some(Duration::from_millis(1)), ..Default::default() }
@@ -47,6 +52,39 @@ async fn the_start_is_fixed_by_the_call_whatever_the_clocks_say() {
     let from_start = subscribe(Some(Timestamp::default())).await.unwrap();
     let all: Vec<_> = from_start.into_stream().take(6).try_collect().await.unwrap();
     assert_eq!(bodies(&all), ["0", "1", "2", "3", "4", "after"]);
+}
+
+/// The first capture of a subscription that was not awaited, from a server behind a proxy. One
+/// capture has the time of the call, and the server's second answer is dated `later` than its first.
+async fn first_from_another_machine(later: Duration) -> String {
+    let second = (Timestamp::now().as_millis() - 1) / 1000 * 1000;
+    let call = second + 999;
+    let dated = |after| {
+        let date = UNIX_EPOCH + Duration::from_millis(second as u64) + after;
+        format!("date: {}\r\n", httpdate::fmt_http_date(date))
+    };
+    let [doubtful, certain] = [("doubtful", call), ("certain", call + 1)].map(|(id, at)| {
+        json!({ "id": id, "endpointId": "e", "method": "POST", "body": id, "receivedAt": at })
+    });
+    let frames = format!("event: request\ndata: {doubtful}\n\nevent: request\ndata: {certain}\n\n");
+    let proxy = Scripted::start([
+        answer(200, &dated(Duration::ZERO), json!([doubtful])),
+        answer(200, &dated(later), "{}"),
+        answer(200, "content-type: text/event-stream\r\n", frames),
+    ])
+    .await;
+    let (base_url, through) = (Some("http://hooks.invalid".into()), proxy.url.as_str().into());
+    let options = ClientOptions { base_url, proxy: Some(through), ..proxy.options() };
+    let client = WebhooksCC::with_options(options).unwrap();
+    let options = SubscribeOptions { called_at: Some(Timestamp::from_millis(call)), ..impatient() };
+    next_body(&client.requests().subscribe("slug", options).await.unwrap()).await
+}
+
+#[tokio::test]
+async fn a_capture_stamped_before_the_call_is_kept_if_the_server_s_clock_lags() {
+    let (lagging, in_step) =
+        tokio::join!(first_from_another_machine(Duration::ZERO), first_from_another_machine(HOUR));
+    assert_eq!([lagging, in_step], ["doubtful", "certain"]);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -25,9 +25,13 @@ const POLICY: &str = "default-src 'self'; img-src data:; base-uri 'none'; form-a
                       frame-ancestors 'none'";
 
 pub(crate) fn routes() -> Routes {
-    FILES.iter().fold(Routes::new(), |routes, &(path, content_type, content)| {
-        routes.route(path, get(file(content_type, content)))
-    })
+    let logo = get(file("image/png", include_bytes!("icon-512.png").as_slice()));
+    FILES.iter().fold(
+        Routes::new().route("/icon-512.png", logo),
+        |routes, &(path, content_type, content)| {
+            routes.route(path, get(file(content_type, content)))
+        },
+    )
 }
 
 /// A page, or a file that one loads, with the headers that confine it.

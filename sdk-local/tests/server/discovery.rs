@@ -16,6 +16,8 @@ async fn resource_metadata_leads_to_the_authorization_server() {
             "scopes_supported": ["webhooks:sandbox", "webhooks:read", "webhooks:write"],
         })
     );
+    let logo = server.get("/icon-512.png", "").await;
+    assert_eq!((logo.status, logo.header("content-type")), (200, "image/png"));
 
     let metadata = server.get("/.well-known/oauth-authorization-server", "").await.expect(200);
     assert_eq!(metadata["issuer"], app);

@@ -25,17 +25,12 @@ const TEXT: &str = "text/plain; charset=utf-8";
 const CACHEABLE: (header::HeaderName, &str) = (header::CACHE_CONTROL, "public, max-age=300");
 
 pub(super) fn routes(skill: &'static str) -> Result<Routes> {
-    let icon = (
-        [(header::CONTENT_TYPE, "image/png"), CACHEABLE],
-        include_bytes!("icon-512.png").as_slice(),
-    );
     Ok(Routes::new()
         .route("/robots.txt", document(TEXT, |app| fill(include_str!("robots.txt"), app)))
         .route("/llms.txt", document(MARKDOWN, pages::overview))
         .route("/llms-full.txt", document(MARKDOWN, move |app| pages::everything(app, skill)))
         .route("/openapi.yaml", document("application/yaml", openapi::yaml))
         .route(CATALOG_PATH, document(CATALOG_TYPE, |app| catalog(app).to_string()))
-        .route("/icon-512.png", get(icon))
         .merge(pages::routes())
         .merge(skills::routes(skill)?))
 }

@@ -1,14 +1,18 @@
-//! What takes every language at once: one credential file, passed from each to the next.
+//! What takes every language at once: the generated code, and one credential file that is passed
+//! from each to the next.
 
 use anyhow::Result;
 
 use super::{Language, go::harness, node, python};
 
-pub const LANGUAGE: Language =
-    Language { name: "interop", test, lint: || Ok(()), dist: |_| Ok(()) };
+pub const LANGUAGE: Language = Language { name: "interop", test, lint, dist: |_| Ok(()) };
 
 fn test() -> Result<()> {
     node::build("debug")?;
     python::build()?;
     harness("TestInterop")
+}
+
+fn lint() -> Result<()> {
+    crate::generate(&["--check".into()])
 }

@@ -43,6 +43,37 @@ def test_a_forked_child_and_its_parent_both_keep_working(account, run_python):
     """)
 
 
+def test_a_forked_child_does_not_keep_the_credential_lock(server, run_python):
+    seconds = run_python("""
+        import fcntl, glob, os, time, warnings
+        from webhooks_cc import ClientHooks, WebhooksCC
+        warnings.simplefilter("ignore", DeprecationWarning)
+
+        def fork_while_registering(request):
+            if not request.url.endswith("/challenge"):
+                return
+            from_child, to_parent = os.pipe()
+            if os.fork():
+                os.close(to_parent)
+                os.read(from_child, 1)
+                os._exit(0)
+            [lock] = glob.glob(os.environ["WHK_AGENT_FILE"] + ".*.sandbox.lock")
+            try:
+                fcntl.lockf(open(lock, "w"), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                # The parent has the lock, and now ends without releasing it.
+                os.close(to_parent)
+                started = time.monotonic()
+                WebhooksCC.sandbox()
+                print(time.monotonic() - started, flush=True)
+            os._exit(0)
+
+        WebhooksCC.sandbox(hooks=ClientHooks(on_request=fork_while_registering))
+    """)
+    # A lock that stays held is waited for for 30 s.
+    assert float(seconds) < 25
+
+
 def test_an_inherited_stream_or_server_is_an_error_in_the_child(run_python):
     run_python("""
         import os, warnings

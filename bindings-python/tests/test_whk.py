@@ -1,7 +1,11 @@
 import json
+import os
+import pty
 import signal
 import subprocess
 import sys
+
+import pytest
 
 from webhooks_cc import WebhooksCC
 
@@ -20,3 +24,24 @@ def test_whk_serves_until_it_is_interrupted():
 
 def test_whk_gives_its_exit_status():
     assert subprocess.run([*WHK, "no-such-command"], capture_output=True).returncode == 2
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-color"]])
+def test_a_terminal_gets_a_spinner_and_colour(server, monkeypatch, flags):
+    monkeypatch.setenv("TERM", "xterm")
+    for name in ("NO_COLOR", "CLICOLOR", "CLICOLOR_FORCE"):
+        monkeypatch.delenv(name, raising=False)
+    endpoint = WebhooksCC.sandbox().endpoints.create()
+    screen, terminal = pty.openpty()
+    command = [*WHK, *flags, "sandbox", "wait", endpoint.slug]
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal) as whk:
+        os.close(terminal)
+        shown = b""
+        while "⠋".encode() not in shown:
+            shown += os.read(screen, 4096)
+        server.client().send_to(endpoint.url, body="at last")
+        while b"at last" not in shown:
+            shown += os.read(screen, 4096)
+        assert whk.wait(30) == 0
+    os.close(screen)
+    assert (b"\x1b[" in shown) == (not flags)

@@ -1,6 +1,11 @@
 //! What the benchmarks written in Rust share.
 
-use std::process::{Command, Stdio};
+pub mod wire;
+
+use std::{
+    process::{Command, Stdio},
+    time::Duration,
+};
 
 use anyhow::{Context, Result, ensure};
 
@@ -18,4 +23,10 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     let output = output.with_context(|| format!("could not start {command:?}"))?;
     ensure!(output.status.success(), "{command:?} failed ({})", output.status);
     Ok(String::from_utf8(output.stdout)?)
+}
+
+/// The median of some times, in milliseconds.
+pub fn median_ms(mut times: Vec<Duration>) -> f64 {
+    times.sort();
+    times[times.len() / 2].as_secs_f64() * 1000.0
 }

@@ -1,7 +1,5 @@
 //! The embedded server against its budgets: starting, capturing, streaming and listing.
 
-mod wire;
-
 use std::{
     io::{Read, Write},
     net::TcpListener,
@@ -9,12 +7,13 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use benchmarks::report;
+use benchmarks::{
+    median_ms, report,
+    wire::{Connection, get, webhook},
+};
 use tokio::task::JoinSet;
 use webhooks_cc::{CreateEndpointOptions, Timestamp};
 use webhooks_cc_local::LocalServer;
-
-use wire::{Connection, get, webhook};
 
 const SENDERS: usize = 16;
 const ROUNDS: usize = 301;
@@ -38,11 +37,6 @@ async fn main() -> Result<()> {
     serving_a_page(&small).await?;
     reading_a_window(&large, &small).await?;
     streaming(&large).await
-}
-
-fn median_ms(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1000.0
 }
 
 impl Subject {

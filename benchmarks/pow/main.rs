@@ -3,17 +3,31 @@
 //! All solve the same challenge of the hosted service's size. Each counts its nonces up from zero,
 //! so they tell how many hashes it needed, and luck drops out of the rate.
 
+use std::fs;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use benchmarks::{output_of, report};
-use serde_json::{Value, json};
+use serde_json::Value;
 use webhooks_cc::pow::{self, Challenge, Kernel};
 
 const UNIT: &str = "M hashes/s";
 const DEBUG_BUDGET_SECONDS: f64 = 1.5;
+const DOWNSTREAM_MANIFEST: &str = r#"
+[package]
+name = "downstream"
+edition = "2024"
+
+[workspace]
+
+[dependencies]
+serde_json = "1"
+tokio = { version = "1", features = ["macros", "rt"] }
+webhooks-cc = { path = "../../sdk-core" }
+"#;
 
 struct Solved {
     seconds: f64,
@@ -29,13 +43,6 @@ async fn main() -> Result<()> {
         count: 32,
         expires_at: None,
     };
-    // A debug build is one of the programs that the release build measures.
-    if cfg!(debug_assertions) {
-        let started = Instant::now();
-        let nonces = pow::solve(&challenge).await?;
-        println!("{}", json!({"seconds": started.elapsed().as_secs_f64(), "nonces": nonces}));
-        return Ok(());
-    }
 
     let go = go_rate(&challenge, "")?;
     let go_without_sha = go_rate(&challenge, "cpu.sha=off")?;
@@ -60,12 +67,24 @@ async fn main() -> Result<()> {
         }
     }
 
-    output_of(Command::new("cargo").args(["build", "--workspace", "--bin", "bench-pow"]))?;
-    let release = std::env::current_exe()?;
-    let debug = release.with_file_name("../debug/bench-pow");
-    let seconds = parse(&output_of(&mut Command::new(debug))?)?.seconds;
-    report("Proof of work, debug build vs its budget", seconds, DEBUG_BUDGET_SECONDS, "s", 1.0);
+    let name = "Proof of work, debug build of a downstream crate vs its budget";
+    report(name, downstream_seconds(&challenge)?, DEBUG_BUDGET_SECONDS, "s", 1.0);
     Ok(())
+}
+
+/// A crate outside the workspace has none of its profiles and features.
+fn downstream_seconds(challenge: &Challenge) -> Result<f64> {
+    let folder = Path::new("target/pow-downstream");
+    fs::create_dir_all(folder.join("src"))?;
+    fs::write(folder.join("Cargo.toml"), DOWNSTREAM_MANIFEST)?;
+    fs::copy("Cargo.lock", folder.join("Cargo.lock"))?;
+    fs::copy("benchmarks/pow/downstream.rs", folder.join("src/main.rs"))?;
+    let mut cargo = Command::new("cargo");
+    cargo.args(["run", "--quiet", "--", &serde_json::to_string(challenge)?]).current_dir(folder);
+    let solved = parse(&output_of(&mut cargo)?)?;
+    // The time for the average number of hashes, so that luck drops out here too.
+    let hashes = f64::from(challenge.count) * f64::from(challenge.difficulty).exp2();
+    Ok(hashes / 1e6 / rate(challenge, &solved)?)
 }
 
 async fn best_rate(challenge: &Challenge, kernel: Kernel, threads: usize) -> Result<f64> {

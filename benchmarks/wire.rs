@@ -31,7 +31,11 @@ pub fn webhook(slug: &str) -> String {
 impl Connection {
     /// Connects to an `http://` origin.
     pub async fn open(url: &str) -> Result<Self> {
-        let socket = TcpStream::connect(url.trim_start_matches("http://")).await?;
+        Self::over(TcpStream::connect(url.trim_start_matches("http://")).await?)
+    }
+
+    /// Takes either end of a connection.
+    pub fn over(socket: TcpStream) -> Result<Self> {
         socket.set_nodelay(true)?;
         Ok(Self { socket: BufReader::new(socket), line: String::new(), body: Vec::new() })
     }
@@ -56,6 +60,11 @@ impl Connection {
     pub async fn receive(&mut self) -> Result<&[u8]> {
         let status = self.line_after("HTTP/1.1 ").await?;
         ensure!(status == "200 OK", "the server answered {status}");
+        self.read_body().await
+    }
+
+    /// Reads the rest of a request or an answer, and returns its body.
+    pub async fn read_body(&mut self) -> Result<&[u8]> {
         let length = self.line_after("content-length:").await?.parse().context("content-length")?;
         self.line_after("\r\n").await?;
         self.body.resize(length, 0);

@@ -179,6 +179,17 @@ static bool call_client(const whk_wait_options *wait) {
   return true;
 }
 
+static bool call_forwarding(void) {
+  whk_destination_input input = {.more_json = options};
+  if (is("client.destinations.create")) JSON(whk_client_destinations_create(client, first, &input, NULL, &out));
+  else if (is("client.destinations.list")) JSON(whk_client_destinations_list(client, first, NULL, NULL, &out));
+  else if (is("client.destinations.delete")) answer(whk_client_destinations_delete(client, first, second, NULL), NULL);
+  else if (is("client.forwarding.deliveries")) JSON(whk_client_forwarding_deliveries(client, first, NULL, NULL, &out));
+  else if (is("client.forwarding.redeliver")) JSON(whk_client_forwarding_redeliver(client, first, NULL, NULL, &out));
+  else return false;
+  return true;
+}
+
 static void obey(void) {
   if (strncmp(call, "match.", 6) == 0) {
     whk_matcher *built = build_matcher();
@@ -192,7 +203,8 @@ static void obey(void) {
                            .more_json = options};
   if (is("matcher.matches")) {
     test_matcher();
-  } else if (!call_entry_point() && !call_server() && !call_sandbox(&wait) && !call_client(&wait)) {
+  } else if (!call_entry_point() && !call_server() && !call_sandbox(&wait) && !call_client(&wait) &&
+             !call_forwarding()) {
     fprintf(stderr, "the C runner has no %s\n", call);
     exit(1);
   }

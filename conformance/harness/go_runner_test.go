@@ -154,6 +154,19 @@ func (w *world) take(s step) (any, error) {
 		return hold(&w.watch)(w.client.Requests.Watch(ctx, text, webhookscc.WatchOptions{}))
 	case "watch.waitFor":
 		return w.watch.WaitFor(ctx, waitOptions(s.Options))
+	case "client.destinations.create":
+		input := convert[webhookscc.DestinationInput](t, s.Options)
+		input.Retry = webhookscc.Value(1000 * milliseconds(s.Options["retrySeconds"]))
+		input.Delay = webhookscc.Value(1000 * milliseconds(s.Options["delaySeconds"]))
+		return w.client.Destinations.Create(ctx, text, input)
+	case "client.destinations.list":
+		return w.client.Destinations.List(ctx, text, webhookscc.ListDestinationsOptions{})
+	case "client.destinations.delete":
+		return nil, w.client.Destinations.Delete(ctx, text, convert[string](t, args[1]))
+	case "client.forwarding.deliveries":
+		return w.client.Forwarding.Deliveries(ctx, text, webhookscc.ListDeliveriesOptions{})
+	case "client.forwarding.redeliver":
+		return w.client.Forwarding.Redeliver(ctx, text, webhookscc.RedeliverOptions{})
 	case "agent.discover":
 		return agent.Client{BaseURL: w.server.BaseURL()}.Discover(ctx)
 	case "agent.registerAnonymous":

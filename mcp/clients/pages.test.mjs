@@ -185,3 +185,21 @@ test("the inspector gives the verdict on signatures", async (t) => {
   await page.setViewportSize({ width: 420, height: 900 });
   await photograph(page, "narrow");
 });
+
+test("the inspector follows a capture's deliveries, and shows answers as text", async (t) => {
+  const server = await serve(t);
+  const agent = await start(t, { env: { ...server.env, WHK_API_KEY: server.api_key } });
+  const mockResponse = { status: 503, body: MARKUP };
+  const target = await agent.ok("create_endpoint", { name: "Receiver", mockResponse });
+  const { slug } = await agent.ok("create_endpoint", { name: "Orders" });
+  const { id } = await agent.ok("add_destination", { slug, url: target.url, name: "Warehouse" });
+  const page = await open(t, server.person_url);
+  await agent.ok("send_webhook", { slug, body: { order: 7 } });
+  await press(page, "Orders");
+  await sees(page, "pending · Warehouse", "#capture");
+  await sees(page, "HTTP 503", "#capture");
+  await seesAsText(page, "#capture dl:last-child");
+  await photograph(page, "deliveries");
+  await agent.ok("update_destination", { slug, destinationId: id, enabled: false });
+  await sees(page, "failed · Warehouse", "#capture");
+});

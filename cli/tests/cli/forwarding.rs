@@ -25,7 +25,7 @@ async fn destinations_are_managed_and_their_deliveries_shown() {
     machine.json(&format!("destinations update {one} --enabled false"));
     let request = text(&log[0]["requestId"]);
     assert!(machine.text(&format!("deliveries get {request}")).contains("turned off"));
-    machine.error(&format!("deliveries redeliver {request}"), 1, "error");
+    machine.error(&format!("deliveries redeliver {request}"), 1, "bad_request");
     machine.json(&format!("destinations update {one} --enabled true"));
     assert_eq!(machine.json(&format!("deliveries redeliver-failed {slug}"))["queued"], 1);
     assert_eq!(machine.json(&format!("deliveries summary {slug}"))["total"], 2);

@@ -17,7 +17,9 @@ async fn every_tool_is_described_plainly_and_documented() {
         let is_read = ["list_", "get_", "search_", "count_", "preview_"]
             .iter()
             .any(|verb| name.starts_with(verb));
-        assert!(!is_read || tool["annotations"]["readOnlyHint"] == true, "{name}");
+        // A getter that can also replace what it gets must not pass for harmless.
+        let can_rotate = tool["inputSchema"]["properties"].get("rotate").is_some();
+        assert!(!is_read || tool["annotations"]["readOnlyHint"] == !can_rotate, "{name}");
         assert!(
             !name.starts_with("delete_") || tool["annotations"]["destructiveHint"] == true,
             "{name}"

@@ -125,6 +125,21 @@ impl Runner {
             "watch.waitFor" => {
                 written(self.watch.as_ref().unwrap().wait_for(wait_options(options)).await)
             }
+            "client.destinations.create" => {
+                written(client.destinations().create(first, read(options)).await)
+            }
+            "client.destinations.list" => {
+                written(client.destinations().list(first, read(options)).await)
+            }
+            "client.destinations.delete" => {
+                written(client.destinations().delete(first, &read::<String>(&args[1])).await)
+            }
+            "client.forwarding.deliveries" => {
+                written(client.forwarding().deliveries(first, read(options)).await)
+            }
+            "client.forwarding.redeliver" => {
+                written(client.forwarding().redeliver(first, read(options)).await)
+            }
             "agent.discover" => written(steps.discover().await),
             "agent.registerAnonymous" => written(steps.register_anonymous().await),
             "agent.exchange" => written(steps.exchange(&first.into()).await),

@@ -27,8 +27,12 @@ fn outlets(db: &Db, endpoint: &Record, named: Option<&str>) -> Outcome<Outlets> 
     let outlets = Outlets::of(&settings, endpoint)?;
     match named {
         Some(id) if settings.destinations.get(id).is_none() => Err(not_found()),
-        Some(id) if outlets.get(id).is_none() => Err(Refusal::plain(409, "The destination is off")),
-        None if outlets.is_empty() => Err(Refusal::plain(409, "Forwarding is off")),
+        Some(id) if outlets.get(id).is_none() => {
+            Err(Refusal::plain(409, "The destination is off; enable it first"))
+        }
+        None if outlets.is_empty() => {
+            Err(Refusal::plain(409, "Forwarding is off; enable a destination first"))
+        }
         _ => Ok(outlets),
     }
 }

@@ -2,6 +2,7 @@ package webhookscc
 
 import (
 	"regexp"
+	"time"
 
 	"webhooks-cc/go/internal/native"
 	"webhooks-cc/go/internal/wire"
@@ -23,6 +24,14 @@ type EmailQuery struct {
 	SubjectPattern, FromPattern, ToPattern *regexp.Regexp
 	// Match is a further test.
 	Match Matcher
+	// Since is the earliest arrival that counts. Default for a wait: five minutes ago.
+	Since time.Time
+	// Limit is how many of the newest mails List and Latest test. Default: 50 and 100.
+	Limit int
+	// Timeout is how long a wait lasts. Default: 60 s.
+	Timeout time.Duration
+	// PollInterval is a wait's pause between polls, where there is no stream.
+	PollInterval time.Duration
 }
 
 // MatchEmail matches a mail that meets every criterion of the query.

@@ -13,8 +13,11 @@ import type {
   Request,
   SearchOptions,
   SendOptions,
+  WaitForEmailOptions,
   WaitOptions,
 } from "./generated/types.js";
+
+export type { EmailReceivedEvent } from "./verify/events.js";
 
 /** A capture that a search found. */
 export type SearchResult = Request & { slug: string };
@@ -48,6 +51,9 @@ export type WaitForOptions = WaitOptions;
 
 /** The options of `requests.waitForAll`. */
 export type WaitForAllOptions = WaitOptions & { count: number };
+
+/** The options of `emails.waitForAll`. */
+export type WaitForEmailsOptions = WaitForEmailOptions & { count: number };
 
 /** One operation in what `describe` returns. */
 export interface OperationDescription {

@@ -1,11 +1,13 @@
 // `@webhooks-cc/sdk/testing`: endpoints that last as long as a test.
 
+import type { EmailRequest } from "./aliases.js";
 import type { WebhooksCC } from "./generated/client.js";
 import { LocalServer } from "./generated/local.js";
-import type { CreateEndpointOptions, Endpoint } from "./generated/types.js";
+import * as generated from "./generated/testing.js";
+import type { CaptureEmailOptions, CreateEndpointOptions, Endpoint } from "./generated/types.js";
 
 export * from "./generated/testing.js";
-export type { CaptureOptions as CaptureDuringOptions } from "./generated/types.js";
+export type { CaptureEmailOptions as CaptureEmailDuringOptions, CaptureOptions as CaptureDuringOptions } from "./generated/types.js";
 
 /** An endpoint that `await using` deletes. */
 export interface TemporaryEndpoint extends Endpoint, AsyncDisposable {}
@@ -60,6 +62,18 @@ export function withEphemeralEndpoint<T>(
   options?: Omit<CreateEndpointOptions, "ephemeral">,
 ): Promise<T> {
   return withEndpoint(client, callback, { ...options, ephemeral: true });
+}
+
+/**
+ * Runs `action` with the address of a new endpoint, returns the mails that it causes, oldest first,
+ * and deletes the endpoint. The address carries `tag`.
+ */
+export function captureEmailDuring(
+  client: WebhooksCC,
+  action: (address: string, endpoint: Endpoint) => unknown,
+  options?: CaptureEmailOptions,
+): Promise<EmailRequest[]> {
+  return generated.captureEmailDuring(client, (to) => action(to.address, to.endpoint), options);
 }
 
 /** Starts an embedded server with one endpoint. No key, variable or credential file is read. */

@@ -5,8 +5,8 @@ use std::{ops::Deref, thread, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Callback, CreateEndpointOptions, Endpoint, ErrorKind, Matcher, Request, Result, Timestamp,
-    WaitOptions, WebhooksCC, endpoints::Endpoints,
+    Callback, CreateEndpointOptions, EmailCriteria, Endpoint, ErrorKind, Matcher, Request, Result,
+    Timestamp, WaitOptions, WebhooksCC, email::WaitForEmailOptions, endpoints::Endpoints,
 };
 
 /// How long a drop may hold up its thread.
@@ -61,7 +61,7 @@ impl Drop for TemporaryEndpoint {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct CaptureOptions {
-    /// How long to wait after the action. Default: 30 s.
+    /// How long to wait after the action. Default: 30 s, or 60 s for mail.
     #[serde(with = "crate::time::optional_millis")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::Millis>"))]
     pub timeout: Option<Duration>,
@@ -80,6 +80,28 @@ pub struct CaptureOptions {
     /// The endpoint's settings.
     #[serde(flatten)]
     pub endpoint: CreateEndpointOptions,
+}
+
+impl CaptureOptions {
+    fn into_parts(self) -> (CreateEndpointOptions, u32, WaitOptions) {
+        let Self { timeout, poll_interval, count, matcher, predicate, endpoint } = self;
+        let since = Some(Timestamp::default());
+        let wait = WaitOptions { timeout, poll_interval, since, matcher, predicate };
+        (endpoint, count.unwrap_or(1), wait)
+    }
+}
+
+/// The endpoint to make for an action, and the mail to wait for on it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct CaptureEmailOptions {
+    /// Which mail is wanted.
+    #[serde(flatten)]
+    pub criteria: EmailCriteria,
+    /// The endpoint's settings, and how long to wait for how many.
+    #[serde(flatten)]
+    pub capture: CaptureOptions,
 }
 
 impl Endpoints<'_> {
@@ -111,16 +133,42 @@ impl WebhooksCC {
     where
         F: Future<Output = Result<T>>,
     {
-        let CaptureOptions { timeout, poll_interval, count, matcher, predicate, endpoint } =
-            options;
-        let since = Some(Timestamp::default());
-        let wait = WaitOptions { timeout, poll_interval, since, matcher, predicate };
-        let endpoint = self.temporary_endpoint(endpoint).await?;
-        let captured = async {
+        let (settings, count, wait) = options.into_parts();
+        self.on_new_endpoint(settings, |endpoint| async move {
             action(endpoint.clone()).await?;
-            self.requests().wait_for_all(&endpoint.slug, count.unwrap_or(1), wait).await
-        };
-        let captured = captured.await;
+            self.requests().wait_for_all(&endpoint.slug, count, wait).await
+        })
+        .await
+    }
+
+    /// Runs `action` with the address of a new endpoint, returns the mails it causes, and deletes
+    /// the endpoint. The address carries the tag of the criteria.
+    pub async fn capture_email_during<T, F>(
+        &self,
+        action: impl FnOnce(String, Endpoint) -> F,
+        options: CaptureEmailOptions,
+    ) -> Result<Vec<Request>>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let CaptureEmailOptions { criteria, capture } = options;
+        let (settings, count, wait) = capture.into_parts();
+        self.on_new_endpoint(settings, |endpoint| async move {
+            let tag = criteria.tag.value().map(String::as_str);
+            action(self.emails().address_of(&endpoint, tag)?, endpoint.clone()).await?;
+            let options = WaitForEmailOptions { criteria, wait };
+            self.emails().wait_for_all(&endpoint.slug, count, options).await
+        })
+        .await
+    }
+
+    async fn on_new_endpoint<F: Future<Output = Result<Vec<Request>>>>(
+        &self,
+        settings: CreateEndpointOptions,
+        capture: impl FnOnce(Endpoint) -> F,
+    ) -> Result<Vec<Request>> {
+        let endpoint = self.temporary_endpoint(settings).await?;
+        let captured = capture(endpoint.clone()).await;
         if let Err(error) = endpoint.delete().await {
             tracing::warn!(%error, "a temporary endpoint could not be deleted");
         }

@@ -24,6 +24,8 @@ pub struct LocalServerOptions {
     pub capture_port: Option<u16>,
     /// The address that the capture port listens on; 127.0.0.1 by default.
     pub capture_bind: Option<IpAddr>,
+    /// The port that takes mail over SMTP, on 127.0.0.1, chosen in the same way.
+    pub smtp_port: Option<u16>,
     /// A file that keeps everything across restarts. Without it the server lives in memory.
     pub data: Option<PathBuf>,
     /// Applies the hosted service's rate limits and the quotas of its free plan.

@@ -16,7 +16,7 @@ use crate::{
     LocalServerOptions,
     accounts::{self, Bearer, HOST_EMAIL},
     app::App,
-    forwarding, http,
+    captures, forwarding, http,
     store::{self, Db},
 };
 
@@ -34,6 +34,7 @@ struct Running {
     app: Arc<App>,
     api_key: String,
     person_url: String,
+    smtp_port: u16,
     threads: Threads,
 }
 
@@ -67,6 +68,8 @@ impl LocalServer {
         let (api, api_address) = http::listen(&db, "port", LOOPBACK, options.port)?;
         let (capture, capture_address) =
             http::listen(&db, "capture_port", capture_bind, options.capture_port)?;
+        let (smtp, smtp_address) = http::listen(&db, "smtp_port", LOOPBACK, options.smtp_port)?;
+        let smtp_port = smtp_address.port();
         let app = Arc::new(App::new(options, db, url_of(api_address), url_of(capture_address))?);
         for provider in &app.options.trusted_providers {
             app.trusted_providers.add(provider.clone())?;
@@ -77,8 +80,9 @@ impl LocalServer {
         forwarding::resume(&app)?;
         runtime.spawn(http::serve_api(api, app.clone(), router(&app)));
         runtime.spawn(http::serve_captures(capture, app.clone()));
+        runtime.spawn(captures::serve_smtp(smtp, app.clone()));
         runtime.spawn(store::sweep_regularly(app.clone()));
-        Ok(Self(Arc::new(Running { app, api_key, person_url, threads })))
+        Ok(Self(Arc::new(Running { app, api_key, person_url, smtp_port, threads })))
     }
 
     /// The URL of the API, without a trailing slash.
@@ -89,6 +93,11 @@ impl LocalServer {
     /// The URL under which `/w/<slug>` captures, without a trailing slash.
     pub fn webhook_url(&self) -> &str {
         &self.app().webhook_url
+    }
+
+    /// The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS.
+    pub fn smtp_port(&self) -> u16 {
+        self.0.smtp_port
     }
 
     /// The API key of the account of [`person_email`](Self::person_email).

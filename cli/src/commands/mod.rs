@@ -4,6 +4,7 @@ mod auth;
 mod connect;
 mod deliveries;
 mod destinations;
+mod emails;
 mod endpoints;
 mod listen;
 mod mcp;
@@ -65,6 +66,9 @@ pub enum Command {
     /// List, search, export and clear captures
     #[command(subcommand)]
     Requests(requests::Command),
+    /// Wait for mail, and read its code and link
+    #[command(subcommand)]
+    Emails(emails::Command),
     /// Print an endpoint's captures as they arrive
     Listen(listen::Listen),
     /// Forward captures to a port on this machine
@@ -97,6 +101,7 @@ impl Command {
             Self::Auth(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Requests(command) => command.run(context).await,
+            Self::Emails(command) => command.run(context).await,
             Self::Listen(command) => command.run(context).await,
             Self::Tunnel(command) => command.run(context).await,
             Self::Send(command) => command.run(context).await,

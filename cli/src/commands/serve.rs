@@ -28,6 +28,9 @@ pub struct Serve {
     /// The address on which to take captures, such as 0.0.0.0 (default: loopback)
     #[arg(long, value_name = "ADDRESS")]
     capture_bind: Option<IpAddr>,
+    /// The port that takes mail, on loopback only (default: two after --port, or a free one)
+    #[arg(long, value_name = "PORT")]
+    smtp_port: Option<u16>,
     /// Keep everything in this file across restarts (default: in memory)
     #[arg(long, value_name = "FILE")]
     data: Option<PathBuf>,
@@ -47,10 +50,11 @@ fn provider(text: &str) -> Result<TrustedProvider, Infallible> {
 impl Serve {
     pub async fn run(self, context: &Context) -> Outcome {
         let stop = stop_requested()?;
-        let next_port = self.port.checked_add(1).filter(|_| self.port != 0);
+        let port_after = |steps| self.port.checked_add(steps).filter(|_| self.port != 0);
         let options = LocalServerOptions {
             port: Some(self.port),
-            capture_port: self.capture_port.or(next_port),
+            capture_port: self.capture_port.or(port_after(1)),
+            smtp_port: self.smtp_port.or(port_after(2)),
             capture_bind: self.capture_bind,
             data: self.data,
             hosted_limits: self.hosted_limits,
@@ -64,12 +68,13 @@ impl Serve {
             "webhook_url": server.webhook_url(),
             "api_key": server.api_key(),
             "person_url": server.person_url(),
-            "smtp_port": null,
+            "smtp_port": server.smtp_port(),
         });
         context.output.event(&addresses, || {
             let listing = fields([
                 ("Server", Some(plain(server.base_url()))),
                 ("Captures", Some(plain(server.webhook_url()))),
+                ("Mail (SMTP)", Some(plain(format!("127.0.0.1:{}", server.smtp_port())))),
                 ("Remote MCP", Some(plain(format!("{}/mcp", server.base_url())))),
                 ("Your browser", Some(good(server.person_url()))),
             ]);

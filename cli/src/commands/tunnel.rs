@@ -6,6 +6,7 @@ use clap::Args;
 use serde_json::json;
 use webhooks_cc::{CreateEndpointOptions, Endpoint, ErrorKind, Request, TunnelTarget, WebhooksCC};
 
+use super::emails::{Format, MailgunSigning};
 use super::listen::Feed;
 use crate::arguments::header;
 use crate::context::Context;
@@ -27,6 +28,17 @@ pub struct Tunnel {
     /// A header to set on each request; repeat it for more
     #[arg(short = 'H', long, value_parser = header, value_name = "NAME:VALUE")]
     header: Vec<(String, String)>,
+    /// Whose webhook a mail is posted as
+    #[arg(long, default_value = "json", ignore_case = true, value_name = "FORMAT")]
+    email_format: Format,
+    /// The path, under the target's, to which mail is posted
+    #[arg(long, value_name = "PATH")]
+    email_path: Option<String>,
+    #[command(flatten)]
+    signing: MailgunSigning,
+    /// Forward no mail
+    #[arg(long, conflicts_with_all = ["email_format", "email_path"])]
+    no_email: bool,
 }
 
 impl Tunnel {
@@ -60,23 +72,29 @@ impl Tunnel {
         output: Output,
     ) -> Outcome {
         let feed = Feed::open(client, &endpoint.slug, None, output).await?;
+        let takes_mail = !self.no_email && endpoint.email_address.is_some();
         let started = json!({
             "event": "started",
             "slug": endpoint.slug,
             "webhook_url": endpoint.url,
             "target": self.target.url(),
             "email_address": endpoint.email_address,
-            "email_target": null,
-            "email_format": null,
+            "email_target": takes_mail.then(|| self.email_target()),
+            "email_format": takes_mail.then_some(self.email_format),
         });
         output.event(&started, || {
             let (from, to) = (good(&endpoint.url), plain(self.target.url()));
-            fields([("Webhook URL", Some(from)), ("Forwarding to", Some(to))])
+            fields([
+                ("Webhook URL", Some(from)),
+                ("Forwarding to", Some(to)),
+                ("Email address", endpoint.email_address.as_ref().filter(|_| takes_mail).map(good)),
+                ("Mail goes to", takes_mail.then(|| plain(self.email_target()))),
+            ])
         })?;
         output.note("Ctrl-C stops.\n");
         while let Some(request) = feed.next().await? {
-            if request.is_email() {
-                skip(&request, output)?;
+            if request.is_email() && self.no_email {
+                skip(&request, subject_of(client, &request).await, output)?;
             } else {
                 self.forward(client, &request, output).await?;
             }
@@ -84,15 +102,28 @@ impl Tunnel {
         Ok(())
     }
 
+    fn email_target(&self) -> String {
+        self.target.url_for_email(self.email_path.as_deref().unwrap_or_default())
+    }
+
     async fn forward(&self, client: &WebhooksCC, request: &Request, output: Output) -> Outcome {
         let started = Instant::now();
         let sending = async {
-            let mut built = self.target.request_for(request)?;
+            let mut built = if request.is_email() {
+                let options = self.signing.options(self.email_format);
+                client
+                    .emails()
+                    .render(&request.id, options)
+                    .await?
+                    .addressed_to(self.email_target())
+            } else {
+                self.target.request_for(request)?
+            };
             self.header.iter().for_each(|(name, value)| built.set_header(name, value));
             client.send_built(built).await
         };
         let (answer, duration_ms) = (sending.await, started.elapsed().as_millis());
-        let line = json!({
+        let mut line = json!({
             "event": "forwarded",
             "method": request.method,
             "path": request.path,
@@ -101,6 +132,11 @@ impl Tunnel {
             "success": answer.is_ok(),
             "error": answer.as_ref().err().map(|error| error.message()),
         });
+        if request.is_email() {
+            line["kind"] = "email".into();
+            line["subject"] = subject_of(client, request).await.into();
+            line["format"] = json!(self.email_format);
+        }
         output.event(&line, || {
             let result =
                 answer.map_or_else(|error| bad(error.message()), |it| views::status(it.status));
@@ -126,13 +162,21 @@ impl Tunnel {
     }
 }
 
-fn skip(email: &Request, output: Output) -> Outcome {
+/// The stream's frames lack the parsed message. Its subject is only shown, so it may be missing.
+async fn subject_of(client: &WebhooksCC, mail: &Request) -> Option<String> {
+    match &mail.email {
+        Some(message) => message.subject.clone(),
+        None => client.emails().get(&mail.id).await.ok()?.email?.subject,
+    }
+}
+
+fn skip(mail: &Request, subject: Option<String>, output: Output) -> Outcome {
     let line = json!({
         "event": "skipped",
         "reason": "email",
-        "method": email.method,
-        "path": email.path,
-        "subject": email.email.as_ref().map(|message| &message.subject),
+        "method": mail.method,
+        "path": mail.path,
+        "subject": subject,
     });
-    output.event(&line, || dim(format_args!("Skipped an email to {}", email.path)).to_string())
+    output.event(&line, || dim(format_args!("Skipped an email to {}", mail.path)).to_string())
 }

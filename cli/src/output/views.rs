@@ -1,5 +1,6 @@
 //! How endpoints and captures look to people.
 
+use webhooks_cc::email::{EmailAddress, EmailCapture, extract_from_email};
 use webhooks_cc::{Endpoint, Request, StringMap, Timestamp};
 
 use super::{Cell, bad, bold, fields, good, plain, printable, table};
@@ -46,6 +47,42 @@ pub fn requests(requests: &[Request]) -> String {
     table(["ID", "RECEIVED", "METHOD", "SIZE", "PATH"], rows, "No requests.")
 }
 
+pub fn emails(mails: &[Request]) -> String {
+    let rows = mails.iter().filter_map(|mail| {
+        let email = mail.email.as_deref()?;
+        let from = mailboxes(&email.from).unwrap_or(plain(""));
+        let subject = plain(email.subject.as_deref().unwrap_or_default());
+        Some([plain(&mail.id), time(mail.received_at), from, plain(&mail.path), subject])
+    });
+    table(["ID", "RECEIVED", "FROM", "TO", "SUBJECT"], rows, "No mail.")
+}
+
+fn mailboxes(list: &[EmailAddress]) -> Option<Cell> {
+    let written: Vec<_> = list.iter().map(EmailAddress::to_string).collect();
+    (!list.is_empty()).then(|| plain(written.join(", ")))
+}
+
+fn email(mail: &Request, email: &EmailCapture) -> String {
+    let extracts = extract_from_email(&email.into());
+    let facts = [
+        ("Subject", email.subject.as_ref().map(bold)),
+        ("ID", Some(plain(&mail.id))),
+        ("Received", Some(time(mail.received_at))),
+        ("From", mailboxes(&email.from)),
+        ("To", mailboxes(&email.to)),
+        ("Cc", mailboxes(&email.cc)),
+        ("Delivered to", Some(plain(&mail.path))),
+        ("Code", extracts.first_code().map(good)),
+        ("Link", extracts.first_link(false).map(good)),
+    ];
+    let files = email.attachments.iter().map(|file| {
+        let name = file.filename.as_ref().unwrap_or(&file.content_type);
+        ("Attachment", Some(plain(format_args!("{name} ({} B)", file.size))))
+    });
+    let text = email.text.as_deref().unwrap_or_default().replace("\r\n", "\n");
+    format!("{}\n\n{}", fields(facts.into_iter().chain(files)), printable(text.trim_end()))
+}
+
 /// One line of a live feed.
 pub fn request_line(request: &Request) -> String {
     summary(request).map(|cell| cell.to_string()).join("  ")
@@ -63,6 +100,9 @@ fn summary(request: &Request) -> [Cell; 5] {
 }
 
 pub fn request(request: &Request) -> String {
+    if let Some(message) = &request.email {
+        return email(request, message);
+    }
     let verdict = |verified| if verified { good("valid") } else { bad("invalid") };
     let mut sections = vec![fields([
         ("Request", Some(bold(format_args!("{} {}", request.method, request.path)))),

@@ -5,7 +5,7 @@ use std::io;
 use serde_json::{Map, Value, json};
 
 /// In UTF-16 code units of the indented JSON, which is how JavaScript clients count.
-const BUDGET: usize = 32_768;
+pub(super) const BUDGET: usize = 32_768;
 /// Strings are cut at a multiple of this, which leaves ids and URLs whole and base64 decodable.
 const TEXT_STEP: usize = 128;
 
@@ -55,7 +55,7 @@ fn cut_to_fit(value: &Value) -> Value {
 }
 
 /// What `build` makes of the largest size from 1 to `most` that fits.
-fn largest_fitting(most: usize, build: impl Fn(usize) -> Value) -> Option<Value> {
+pub(super) fn largest_fitting(most: usize, build: impl Fn(usize) -> Value) -> Option<Value> {
     let sizes: Vec<usize> = (1..=most).collect();
     let size = sizes.partition_point(|&size| fits(&build(size)));
     (size > 0).then(|| build(size)).filter(fits)

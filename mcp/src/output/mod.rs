@@ -1,6 +1,7 @@
 //! What an agent gets back: JSON that fits its context, or an error that says what to do next.
 
 mod budget;
+mod emails;
 mod failure;
 mod views;
 
@@ -9,6 +10,7 @@ use serde_json::{Value, json};
 use webhooks_cc::Result;
 
 pub(crate) use budget::{fits, shorten};
+pub(crate) use emails::{EmailLine, whole_email};
 pub(crate) use views::{Capture, Reply};
 
 /// Structured content must be an object, so a list goes under `items` and a sentence under

@@ -8,6 +8,7 @@ mod account;
 mod analysis;
 mod connect;
 mod definition;
+mod emails;
 mod endpoints;
 mod forwarding;
 mod payload_types;
@@ -44,6 +45,7 @@ fn account_tools() -> impl Iterator<Item = Tool<Account>> {
     [
         endpoints::tools(),
         requests::tools(),
+        emails::tools(),
         analysis::tools(),
         payload_types::tools(),
         sending::tools(),

@@ -46,6 +46,11 @@ table! {
             Ok(this.webhook_url().into())
         }
 
+        /// The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS.
+        get "LocalServer.smtpPort"(this: Handle<LocalServer>) -> u16 {
+            Ok(this.smtp_port())
+        }
+
         /// The API key of the server's own account.
         get "LocalServer.apiKey"(this: Handle<LocalServer>) -> Secret {
             Ok(this.api_key().into())

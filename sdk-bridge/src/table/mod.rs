@@ -7,6 +7,7 @@ mod credentials;
 mod diagnostics;
 mod durations;
 mod email;
+mod emails;
 mod endpoints;
 mod events;
 mod flow;
@@ -35,6 +36,7 @@ pub(crate) const AREAS: &[Area] = &[
     endpoints::AREA,
     requests::AREA,
     waits::AREA,
+    emails::AREA,
     send::AREA,
     providers::AREA,
     flow::AREA,

@@ -6,6 +6,7 @@ mod options;
 mod pages;
 
 pub use calls::Requests;
+pub(crate) use calls::request_path;
 pub use model::{Request, RequestKind, StringMap};
 pub use options::*;
 pub use pages::{RequestIter, RequestPage};

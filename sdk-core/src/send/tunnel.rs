@@ -37,6 +37,14 @@ impl TunnelTarget {
         if self.0.path() == "/" { url.trim_end_matches('/') } else { url }
     }
 
+    /// Where mail goes: the target, with `path` and any query in it added.
+    pub fn url_for_email(&self, path: &str) -> String {
+        match path.trim().trim_start_matches('/') {
+            "" => self.url().to_owned(),
+            path => format!("{}/{path}", self.url().trim_end_matches('/')),
+        }
+    }
+
     /// A capture's method, headers and exact bytes, with its path and query added to the target's.
     ///
     /// Anyone can choose a capture's path, so one that climbs out of the target's is refused.

@@ -9,7 +9,7 @@ use crate::{Callback, Matcher, Request, Timestamp};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, rename_all = "camelCase")]
 pub struct WaitOptions {
-    /// How long to wait. Default: 30 s.
+    /// How long to wait. Default: 30 s, or 60 s for mail.
     #[serde(with = "crate::time::optional_millis")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::Millis>"))]
     pub timeout: Option<Duration>,

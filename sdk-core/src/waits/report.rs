@@ -106,7 +106,7 @@ impl Report {
             }
             Some(_) => "Check that the server is reachable, then wait again",
             None if self.arrived == 0 => {
-                "Check that the sender uses this endpoint's URL and that the quota is not spent"
+                "Check that the sender uses this endpoint's URL or address, and that the quota is not spent"
             }
             None => "Check the match against what arrived, or wait longer",
         };

@@ -1,6 +1,7 @@
 //! Captured requests: taking them in, keeping them and reading them.
 
 mod disruptions;
+mod email;
 mod examples;
 mod feeds;
 mod intake;
@@ -15,6 +16,7 @@ mod stream;
 use axum::routing::get;
 
 pub use disruptions::StreamProxy;
+pub(crate) use email::serve_smtp;
 pub(crate) use examples::{Example, example};
 pub(crate) use intake::Behaviour;
 pub(crate) use receive::receive;
@@ -30,6 +32,7 @@ pub(crate) fn routes() -> Routes {
         .route("/api/search/requests", get(search::search))
         .route("/api/search/requests/count", get(search::count))
         .route("/api/stream/{slug}", get(stream::open))
+        .merge(email::routes())
 }
 
 /// What captures need beside the store.

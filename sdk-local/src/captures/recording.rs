@@ -36,7 +36,7 @@ pub(super) fn record(
 ) -> Request {
     let headers = headers(&head.headers);
     let query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
-    let text = without_nul(String::from_utf8_lossy(body));
+    let (text, body_raw) = body_members(body);
     Request {
         id: new_ordered_id(received_at),
         endpoint_id: endpoint.id.clone(),
@@ -45,7 +45,7 @@ pub(super) fn record(
         query_params: query.map(|(name, value)| (without_nul(name), without_nul(value))).collect(),
         content_type: Some(headers.get("content-type").cloned().unwrap_or_default()),
         headers,
-        body_raw: (text.as_bytes() != body).then(|| BASE64_STANDARD.encode(body)),
+        body_raw,
         body: Some(text),
         ip: sender_ip(&head.headers).to_owned(),
         size: body.len() as u64,
@@ -53,6 +53,13 @@ pub(super) fn record(
         kind: Some(RequestKind::Http),
         ..Request::default()
     }
+}
+
+/// A body as text, and in base64 too if the text lost something.
+pub(super) fn body_members(body: &[u8]) -> (String, Option<String>) {
+    let text = without_nul(String::from_utf8_lossy(body));
+    let exact = (text.as_bytes() != body).then(|| BASE64_STANDARD.encode(body));
+    (text, exact)
 }
 
 fn without_nul(text: Cow<str>) -> String {

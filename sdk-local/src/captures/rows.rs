@@ -1,5 +1,7 @@
 //! Captures in the store. They are kept as the API's JSON, and reading them copies that text.
 
+use std::ops::Range;
+
 use rusqlite::{Row, ffi::SQLITE_CONSTRAINT_FOREIGNKEY};
 use serde::Serialize;
 use webhooks_cc::{Request, RequestKind, StringMap, Timestamp, email::EmailCapture};
@@ -161,6 +163,11 @@ pub(crate) fn load(db: &Db, id: &str) -> Outcome<Option<Stored>> {
     Ok(Some(Stored { request: serde_json::from_slice(&json.0)?, raw_query }))
 }
 
+pub(super) fn is_email(db: &Db, id: &str) -> Outcome<bool> {
+    let sql = "SELECT EXISTS (SELECT 1 FROM requests WHERE id = lower(?) AND kind = 'email')";
+    Ok(db.value(sql, [id])?)
+}
+
 /// Some of an endpoint's captures, counting from the newest.
 #[derive(Default)]
 pub(crate) struct Selection {
@@ -171,18 +178,24 @@ pub(crate) struct Selection {
     pub(crate) limit: i64,
 }
 
-/// Appends the selected captures as an array, and tells whether more follow.
+pub(super) struct Listed {
+    pub(super) has_more: bool,
+    /// Where in the output the mails are.
+    pub(super) mails: Vec<Range<usize>>,
+}
+
+/// Appends the selected captures as an array.
 pub(super) fn write_list(
     out: &mut Vec<u8>,
     db: &Db,
     endpoint: &Record,
     &Selection { since, kind, offset, limit }: &Selection,
-) -> Outcome<bool> {
-    let mut rows = 0;
+) -> Outcome<Listed> {
+    let (mut rows, mut mails) = (0, Vec::new());
     out.push(b'[');
     // With a bare parameter as its offset, SQLite would prepare the statement anew each time.
     db.each(
-        "SELECT id, arrival, findings FROM requests
+        "SELECT id, arrival, findings, kind = 'email' FROM requests
          WHERE endpoint = ?1 AND received_at >= ?2 AND (?3 IS NULL OR kind = ?3)
          ORDER BY received_at DESC, seq DESC LIMIT -1 OFFSET ?4 + 0",
         (
@@ -198,11 +211,14 @@ pub(super) fn write_list(
                 2.. => out.push(b','),
                 _ => {}
             }
-            write_request(out, row).map(|()| true)
+            let start = out.len();
+            write_request(out, row)?;
+            mails.extend(row.get::<_, bool>(3)?.then_some(start..out.len()));
+            Ok(true)
         },
     )?;
     out.push(b']');
-    Ok(rows > limit)
+    Ok(Listed { has_more: rows > limit, mails })
 }
 
 pub(crate) fn list(db: &Db, endpoint: &Record, selection: &Selection) -> Outcome<JsonText> {

@@ -16,8 +16,8 @@ use crate::{
 
 pub(crate) struct Outlets {
     label: EndpointLabel,
-    include_extracts: bool,
-    fields: FieldReader,
+    pub(crate) include_extracts: bool,
+    pub(crate) fields: FieldReader,
     enabled: Vec<(SavedDestination, Filter)>,
 }
 

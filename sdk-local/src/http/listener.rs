@@ -19,7 +19,7 @@ use hyper::{
     service::{Service, service_fn},
 };
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use webhooks_cc::{Error, Result, Timestamp};
 
 use super::Refusal;
@@ -62,6 +62,18 @@ fn bind(ip: IpAddr, port: u16) -> io::Result<(TcpListener, SocketAddr)> {
     Ok((socket.listen(4096)?, address))
 }
 
+/// The next client, and its address.
+pub(crate) async fn next_connection(listener: &TcpListener) -> (TcpStream, SocketAddr) {
+    loop {
+        match listener.accept().await {
+            Ok(connection) => return connection,
+            Err(error) => tracing::warn!(%error, "cannot accept a connection"),
+        }
+        // Usually the process is out of file descriptors, and some will be closed soon.
+        tokio::time::sleep(Duration::from_millis(50)).await;
+    }
+}
+
 /// Serves the app's router until the runtime stops.
 pub(crate) async fn serve_api(listener: TcpListener, app: Arc<App>, router: axum::Router) {
     let router = TowerToHyperService::new(router);
@@ -88,15 +100,7 @@ where
     F: Future<Output = Response> + Send + 'static,
 {
     loop {
-        let (socket, _) = match listener.accept().await {
-            Ok(connection) => connection,
-            Err(error) => {
-                // Usually the process is out of file descriptors, and some will be closed soon.
-                tracing::warn!(%error, "cannot accept a connection");
-                tokio::time::sleep(Duration::from_millis(50)).await;
-                continue;
-            }
-        };
+        let (socket, _) = next_connection(&listener).await;
         let (app, handle) = (app.clone(), handle.clone());
         let service = service_fn(move |request: Request<Incoming>| {
             let answer = handle(app.clone(), request.map(Body::new));

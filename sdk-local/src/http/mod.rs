@@ -8,6 +8,6 @@ mod refusal;
 
 pub(crate) use front_door::front_door;
 pub(crate) use input::{AgentBody, Fields, Query, TokenBody, account_body, read_body};
-pub(crate) use listener::{HangUp, listen, serve_api, serve_captures};
+pub(crate) use listener::{HangUp, listen, next_connection, serve_api, serve_captures};
 pub(crate) use output::{JsonText, merged};
 pub(crate) use refusal::{Outcome, Refusal};

@@ -45,7 +45,6 @@ impl Refusal {
         Self::coded(500, "server_error", format!("The local server failed: {cause}"))
     }
 
-    #[cfg(feature = "site")]
     pub(crate) fn status(&self) -> StatusCode {
         self.0.status
     }

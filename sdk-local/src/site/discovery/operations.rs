@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 use webhooks_cc::{
     Endpoint, MockResponse, PreviewResponseOptions, Request, RequestKind, ResponseRule,
     SandboxEndpoint, Timestamp, UpdateEndpointOptions, UsageInfo,
+    email::{RenderEmailOptions, RenderedEmail, SendTestEmailResult},
     forwarding::{
         DeliveryLogEntry, DeliverySummary, Destination, DestinationInput, DestinationPreview,
         DestinationTestResult, ForwardingDelivery, PreviewDestinationOptions, RedeliverOptions,
@@ -125,6 +126,12 @@ fn requests() -> Vec<Op> {
         Op::new("GET /api/requests/{id}", "Get a capture")
             .query::<bool>("extracts")
             .gives::<Request>(),
+        Op::new("POST /api/requests/{id}/render", "Turn a mail into a webhook")
+            .takes::<RenderEmailOptions>()
+            .gives::<RenderedEmail>(),
+        Op::new("POST /api/send-test-email", "Capture a sample mail")
+            .takes::<TestEmail>()
+            .gives::<SendTestEmailResult>(),
         Op::new("GET /api/stream/{slug}", "Follow captures as server-sent events")
             .query::<u64>("since")
             .streams(),
@@ -323,4 +330,11 @@ struct NewInvite {
 #[derive(JsonSchema)]
 struct NewTeam {
     name: String,
+}
+
+#[derive(JsonSchema)]
+struct TestEmail {
+    slug: String,
+    /// What follows the `+` in the recipient.
+    tag: Option<String>,
 }

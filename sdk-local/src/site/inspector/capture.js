@@ -51,8 +51,7 @@ function table(pairs) {
   return view;
 }
 
-function formatBody({ body, bodyRaw, contentType, email }) {
-  if (email?.text) return element("pre", email.text);
+function formatBody({ body, bodyRaw, contentType }) {
   if (bodyRaw) return formatBytes(bodyRaw);
   if (!body) return element("p.muted", "Empty.");
   if (body.length > MAX_FORMATTED) return element("pre", body);
@@ -69,6 +68,31 @@ function verdict({ signatureVerified, signatureError, signingProvider }) {
   return element("p.verdict", `Signature not checked${reason ? `: ${reason}` : ""}`);
 }
 
+const mailboxes = (list) =>
+  list.map(({ name, address }) => (name && address ? `${name} <${address}>` : (name ?? address))).join(", ");
+
+/** A mail's HTML is shown as its source, and its links as text, so that nothing in it loads or runs. */
+function emailView({ email, extracts, path }) {
+  const facts = [
+    ["From", mailboxes(email.from)],
+    ["To", mailboxes(email.to)],
+    ["Cc", mailboxes(email.cc)],
+    ["Delivered to", path],
+    ...extracts.codes.map((code) => ["Code", code]),
+    ...extracts.links.map(({ url }) => ["Link", url]),
+    ...email.attachments.map(({ filename, contentType, size }) => [
+      "Attachment",
+      `${filename ?? "Unnamed"} · ${contentType} · ${size.toLocaleString()} bytes`,
+    ]),
+  ];
+  const section = (title, text) => (text ? [element("h2", title), element("pre", text)] : []);
+  return [
+    table(facts.filter(([, value]) => value)),
+    ...section("Text", email.text),
+    ...section("HTML source", email.html),
+  ];
+}
+
 export function captureView(request) {
   const { method, path, headers, queryParams, receivedAt, size, curl, email, bodyRaw } = request;
   const query = Object.entries(queryParams);
@@ -81,11 +105,11 @@ export function captureView(request) {
       curl && button("button", (trigger) => copy(curl, trigger), "Copy as curl"),
     ),
     element("p.muted", facts.join(" · ")),
-    ...(email ? [] : [verdict(request)]),
+    ...(email ? emailView(request) : [verdict(request)]),
     ...(query.length ? [element("h2", "Query"), table(query)] : []),
     element("h2", "Headers"),
     table(Object.entries(headers)),
-    element("h2", bodyRaw && !email?.text ? "Body, in hexadecimal" : "Body"),
-    formatBody(request),
+    element("h2", email ? "Raw message" : bodyRaw ? "Body, in hexadecimal" : "Body"),
+    email ? element("pre", request.body) : formatBody(request),
   ];
 }

@@ -9,10 +9,10 @@ use axum::{
     routing::get,
 };
 use serde_json::{Value, json};
-use webhooks_cc::{Request, forwarding::ForwardingDelivery, inspect::to_curl};
+use webhooks_cc::{Request, email::extract_from_email, forwarding::ForwardingDelivery, inspect::to_curl};
 
 use crate::{
-    accounts::Person,
+    accounts::{MAIL_DOMAIN, Person},
     agents,
     app::{Routes, Shared},
     captures,
@@ -54,12 +54,13 @@ async fn overview(State(app): Shared, person: Person) -> Outcome<Json<Value>> {
          ORDER BY key DESC LIMIT ?3",
         (person.reach(), app.clock.now().as_millis(), SHOWN_ENDPOINTS, SHOWN_CAPTURES),
         |row| {
-            let slug: String = row.get(0)?;
+            let (slug, is_sandbox): (String, bool) = (row.get(0)?, row.get(2)?);
             Ok(json!({
                 "url": format!("{}/w/{slug}", app.webhook_url),
+                "emailAddress": (!is_sandbox).then(|| format!("{slug}@{MAIL_DOMAIN}")),
                 "slug": slug,
                 "name": row.get::<_, Option<String>>(1)?,
-                "isSandbox": row.get::<_, bool>(2)?,
+                "isSandbox": is_sandbox,
                 "newest": row.get::<_, Option<i64>>(3)?,
                 "count": row.get::<_, u32>(4)?,
             }))
@@ -84,8 +85,8 @@ async fn arrivals(
     let db = app.db();
     let endpoint = within_reach(&person, Record::by_slug(&db, &slug)?)?;
     Ok(Json(db.all(
-        "SELECT seq, id, method, received_at, arrival ->> 'path', findings ->> 'detectedProvider',
-                findings ->> 'detectedEvent'
+        "SELECT seq, id, method, received_at, coalesce(findings ->> '$.email.subject', arrival ->> 'path'),
+                findings ->> 'detectedProvider', findings ->> 'detectedEvent'
          FROM requests WHERE endpoint = ? AND seq > ? ORDER BY seq DESC LIMIT ?",
         (endpoint.key, after.unwrap_or(0), SHOWN_CAPTURES),
         |row| {
@@ -112,7 +113,8 @@ async fn capture(
     let (endpoint, request) = find(&app.db(), &person, &id)?;
     let url = format!("{}/w/{}", app.webhook_url, endpoint.slug);
     let curl = to_curl(&request, &url).ok();
-    Ok(Json(merged(serde_json::to_value(request)?, json!({ "curl": curl }))))
+    let extracts = request.email.as_deref().map(|email| extract_from_email(&email.into()));
+    Ok(Json(merged(serde_json::to_value(request)?, json!({ "curl": curl, "extracts": extracts }))))
 }
 
 async fn deliveries(

@@ -71,6 +71,7 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
         kind @ Type::Callback { .. } => ("", function(kind)?.into(), "function"),
         Type::Named(name) => match (name.as_str(), &api.definitions[name].shape) {
             ("Matcher", _) => ("", "Option<&'static whk_matcher>".into(), "matcher"),
+            ("TextCriterion", _) => ("", "Text".into(), "text"),
             ("Body", _) => ("", "whk_bytes".into(), "body"),
             ("CredentialsFile", _) => {
                 doc = doc.replace("false", "empty text");

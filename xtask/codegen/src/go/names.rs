@@ -51,6 +51,7 @@ pub const HIDDEN: &[&str] = &[
     "WaitForClaimOptions",
     "ClaimWaitOptions",
     "ListEndpointsOptions",
+    "SendTestEmailOptions",
     "CredentialsFile",
     "SandboxBudget",
     "RateLimit",

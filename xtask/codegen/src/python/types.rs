@@ -59,6 +59,9 @@ const NATIVE: &[Native] = &[
     },
 ];
 
+/// A callback gets its two members as two arguments.
+const INBOX: &str = "Inbox";
+
 /// Which of the two twin APIs is being written.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Flavor {
@@ -110,6 +113,7 @@ impl Types<'_> {
             Type::Callback { argument, result } => {
                 let argument = match &**argument {
                     Type::Unit => String::new(),
+                    Type::Named(name) if name == INBOX => "str, Endpoint".into(),
                     argument => self.annotation(argument, Direction::Result)?,
                 };
                 let result = match (&**result, self.annotation(result, Direction::Argument)?) {
@@ -167,8 +171,11 @@ impl Types<'_> {
             Type::IsoTime => format!("to_iso_time({value})"),
             Type::Callback { argument, result } => {
                 let wrap = if **result == Type::Unit { "observer" } else { "callback" };
-                match **argument {
+                match &**argument {
                     Type::Unit => format!("{wrap}({value})"),
+                    Type::Named(name) if name == INBOX => {
+                        format!("{wrap}(lambda to: {value}(to.address, to.endpoint), {INBOX})")
+                    }
                     _ => format!("{wrap}({value}, {})", self.kind(argument)?),
                 }
             }

@@ -27,6 +27,7 @@ const (
 type Client struct {
 	Endpoints    *EndpointsService
 	Requests     *RequestsService
+	Emails       *EmailsService
 	Destinations *DestinationsService
 	Forwarding   *ForwardingService
 	Teams        *TeamsService
@@ -41,6 +42,11 @@ type EndpointsService struct {
 
 // RequestsService has the methods of Client.Requests.
 type RequestsService struct {
+	handle *native.Handle
+}
+
+// EmailsService has the methods of Client.Emails.
+type EmailsService struct {
 	handle *native.Handle
 }
 
@@ -73,6 +79,7 @@ func asClient(handle *native.Handle, err error) (*Client, error) {
 	return &Client{
 		Endpoints:    &EndpointsService{handle: handle},
 		Requests:     &RequestsService{handle: handle},
+		Emails:       &EmailsService{handle: handle},
 		Destinations: &DestinationsService{handle: handle},
 		Forwarding:   &ForwardingService{handle: handle},
 		Teams: &TeamsService{

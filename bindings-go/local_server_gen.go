@@ -34,6 +34,12 @@ func (l *LocalServer) WebhookURL() string {
 	return native.Value[string]("LocalServer.webhookUrl", l.handle)
 }
 
+// SMTPPort returns the port on 127.0.0.1 that takes mail for the endpoints, over SMTP without
+// TLS.
+func (l *LocalServer) SMTPPort() int {
+	return native.Value[int]("LocalServer.smtpPort", l.handle)
+}
+
 // APIKey returns the API key of the server's own account.
 func (l *LocalServer) APIKey() string {
 	return native.Value[string]("LocalServer.apiKey", l.handle)

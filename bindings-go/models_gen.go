@@ -1128,6 +1128,35 @@ type RelayedRequestInfo struct {
 	Attempt int `json:"attempt,omitzero"`
 }
 
+// RenderFormat is a webhook that the server can make of a mail.
+type RenderFormat = string
+
+// The values of [RenderFormat].
+const (
+	// The email.received event, unsigned.
+	RenderFormatJSON = "json"
+	// Postmark's inbound JSON.
+	RenderFormatPostmark = "postmark"
+	// SendGrid's Inbound Parse, a multipart form.
+	RenderFormatSendGrid = "sendgrid"
+	// A Mailgun route's URL-encoded form.
+	RenderFormatMailgun = "mailgun"
+	// CloudMailin's normalised JSON.
+	RenderFormatCloudMailin = "cloudmailin"
+)
+
+// RenderedEmail is a mail as a webhook, ready to post.
+type RenderedEmail struct {
+	// Whose webhook it imitates.
+	Format RenderFormat `json:"format"`
+	// POST.
+	Method string `json:"method"`
+	// The headers to send it with.
+	Headers map[string]string `json:"headers"`
+	// The text to post.
+	Body string `json:"body"`
+}
+
 // Request is one captured webhook or email.
 type Request struct {
 	// The capture's id.
@@ -1297,6 +1326,14 @@ type SandboxOffer struct {
 	MaxRequestsPerEndpoint int `json:"maxRequestsPerEndpoint"`
 	// How many captures all of them take together.
 	MaxRequests int `json:"maxRequests"`
+}
+
+// SendTestEmailResult says what became of a test mail.
+type SendTestEmailResult struct {
+	// captured.
+	Status string `json:"status"`
+	// The id of the capture, if the server knows it yet.
+	RequestID string `json:"requestId,omitzero"`
 }
 
 // SenderTime says when a sender says it sent a capture.

@@ -108,7 +108,7 @@ type AssertionOptions struct {
 
 // CaptureOptions is the endpoint to make for an action, and what to wait for on it.
 type CaptureOptions struct {
-	// How long to wait after the action. Default: 30 s.
+	// How long to wait after the action. Default: 30 s, or 60 s for mail.
 	Timeout time.Duration `json:"timeout,omitzero"`
 	// The pause between polls, where there is no stream.
 	PollInterval time.Duration `json:"pollInterval,omitzero"`
@@ -197,6 +197,16 @@ type EmailJSONOptions struct {
 	Fields []EmailField `json:"fields,omitzero"`
 }
 
+// EmailToJSONOptions says what the email.received event of a mail includes.
+type EmailToJSONOptions struct {
+	// The endpoint that the event names. Default: the slug in the mail's address.
+	Endpoint *EndpointLabel `json:"endpoint,omitzero"`
+	// Whether it has codes and links. Default: true.
+	IncludeExtracts *bool `json:"includeExtracts,omitzero"`
+	// The named fields to read. Default: the values that the capture already has.
+	Fields []EmailField `json:"fields,omitzero"`
+}
+
 // ExportRequestsOptions says which captures to export, and how.
 type ExportRequestsOptions struct {
 	// curl or har.
@@ -257,6 +267,8 @@ type LocalServerOptions struct {
 	CapturePort int `json:"capturePort,omitzero"`
 	// The address that the capture port listens on; 127.0.0.1 by default.
 	CaptureBind string `json:"captureBind,omitzero"`
+	// The port that takes mail over SMTP, on 127.0.0.1, chosen in the same way.
+	SMTPPort int `json:"smtpPort,omitzero"`
 	// A file that keeps everything across restarts. Without it the server lives in memory.
 	Data string `json:"data,omitzero"`
 	// Applies the hosted service's rate limits and the quotas of its free plan.
@@ -341,6 +353,20 @@ type RedeliverOptions struct {
 	// Only to this destination.
 	DestinationID string `json:"destinationId,omitzero"`
 }
+
+// RenderEmailOptions says what to make of a mail.
+type RenderEmailOptions struct {
+	// Whose webhook to imitate.
+	Format RenderFormat `json:"format"`
+	// The key that signs the mailgun format, of at most 200 characters.
+	MailgunSigningKey string `json:"mailgunSigningKey,omitzero" wire:"secret"`
+}
+
+// Format prints the fields, and hides the secret ones.
+func (r RenderEmailOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(r)) }
+
+// LogValue hides the secret fields from log/slog.
+func (r RenderEmailOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(r)) }
 
 // RenderOptions holds settings for one rendering.
 type RenderOptions struct {
@@ -563,7 +589,7 @@ func (v VerifyOptions) LogValue() slog.Value { return slog.StringValue(wire.Reda
 
 // WaitOptions says what to wait for, and how long.
 type WaitOptions struct {
-	// How long to wait. Default: 30 s.
+	// How long to wait. Default: 30 s, or 60 s for mail.
 	Timeout time.Duration `json:"timeout,omitzero"`
 	// The pause between polls, where there is no stream. Default: short at first, then longer.
 	PollInterval time.Duration `json:"pollInterval,omitzero"`

@@ -520,7 +520,7 @@ typedef struct {
 
 // What to wait for, and how long.
 typedef struct {
-  // How long to wait. Default: 30 s.
+  // How long to wait. Default: 30 s, or 60 s for mail.
   int64_t timeout_ms;
   // The pause between polls, where there is no stream. Default: short at first, then longer.
   int64_t poll_interval_ms;
@@ -563,6 +563,88 @@ typedef struct {
   // A JSON object of options.
   const char *more_json;
 } whk_subscribe_options;
+
+// Which of an endpoint's mails to read.
+typedef struct {
+  // Exactly this tag. Null asks for untagged mail.
+  const char *tag;
+  // Part of the subject, in the same case, or a pattern to search it with.
+  const char *subject;
+  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  const char *from;
+  // The same over To, Cc and the address that the mail was delivered to.
+  const char *to;
+  // How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000.
+  int64_t limit;
+  // Only those that arrived at or after this moment.
+  int64_t since_ms;
+  // What else a mail must look like.
+  const whk_matcher *matcher;
+  // A further test of each capture that matches. Its failure ends the wait.
+  whk_predicate predicate;
+  // A JSON object of options.
+  const char *more_json;
+} whk_list_emails_options;
+
+// Which mail to wait for, and how long.
+typedef struct {
+  // Exactly this tag. Null asks for untagged mail.
+  const char *tag;
+  // Part of the subject, in the same case, or a pattern to search it with.
+  const char *subject;
+  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  const char *from;
+  // The same over To, Cc and the address that the mail was delivered to.
+  const char *to;
+  // How long to wait. Default: 30 s, or 60 s for mail.
+  int64_t timeout_ms;
+  // The pause between polls, where there is no stream. Default: short at first, then longer.
+  int64_t poll_interval_ms;
+  // The earliest arrival that counts. Default: five minutes ago, by the server's clock.
+  int64_t since_ms;
+  // What a capture must look like. Default: any capture.
+  const whk_matcher *matcher;
+  // A further test of each capture that matches. Its failure ends the wait.
+  whk_predicate predicate;
+  // A JSON object of options.
+  const char *more_json;
+} whk_wait_for_email_options;
+
+// Where a test mail goes.
+typedef struct {
+  // What follows the `+` in the recipient. Default: no tag.
+  const char *tag;
+  // A JSON object of options.
+  const char *more_json;
+} whk_send_test_email_options;
+
+// What to make of a mail.
+typedef struct {
+  // Whose webhook to imitate.
+  const char *format;
+  // The key that signs the `mailgun` format, of at most 200 characters.
+  const char *mailgun_signing_key;
+  // A JSON object of options.
+  const char *more_json;
+} whk_render_email_options;
+
+// What the `email.received` event of a mail includes.
+typedef struct {
+  // Whether it has `codes` and `links`. Default: true.
+  whk_switch include_extracts;
+  // A JSON object of options, which may also have `endpoint`, `fields`.
+  const char *more_json;
+} whk_email_to_json_options;
+
+// How a Mailgun payload is signed.
+typedef struct {
+  // The key to sign with. Without one, `signature` is empty.
+  const char *mailgun_signing_key;
+  // The moment of signing. Default: this machine's clock.
+  int64_t now_ms;
+  // A JSON object of options.
+  const char *more_json;
+} whk_inbound_email_options;
 
 // What to send, and as which provider.
 typedef struct {
@@ -775,7 +857,7 @@ typedef struct {
 
 // The endpoint to make for an action, and what to wait for on it.
 typedef struct {
-  // How long to wait after the action. Default: 30 s.
+  // How long to wait after the action. Default: 30 s, or 60 s for mail.
   int64_t timeout_ms;
   // The pause between polls, where there is no stream.
   int64_t poll_interval_ms;
@@ -798,6 +880,40 @@ typedef struct {
   // A JSON object of options, which may also have `responseRules`.
   const char *more_json;
 } whk_capture_options;
+
+// The endpoint to make for an action, and the mail to wait for on it.
+typedef struct {
+  // Exactly this tag. Null asks for untagged mail.
+  const char *tag;
+  // Part of the subject, in the same case, or a pattern to search it with.
+  const char *subject;
+  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  const char *from;
+  // The same over To, Cc and the address that the mail was delivered to.
+  const char *to;
+  // How long to wait after the action. Default: 30 s, or 60 s for mail.
+  int64_t timeout_ms;
+  // The pause between polls, where there is no stream.
+  int64_t poll_interval_ms;
+  // How many captures to wait for. Default: 1.
+  int64_t count;
+  // What a capture must look like. Default: any capture.
+  const whk_matcher *matcher;
+  // A name of at most 100 characters.
+  const char *name;
+  // Whether it expires; after 12 hours unless `expires_in` says otherwise.
+  whk_switch ephemeral;
+  // How long it lasts.
+  int64_t expires_in_ms;
+  // Its answer when no rule matches.
+  const whk_mock_response *mock_response;
+  // Where a short notice of each capture goes.
+  const char *notification_url;
+  // A further test of each capture that matches. Its failure ends the wait.
+  whk_predicate predicate;
+  // A JSON object of options, which may also have `responseRules`.
+  const char *more_json;
+} whk_capture_email_options;
 
 // Which server a step talks to, and how.
 typedef struct {
@@ -901,16 +1017,6 @@ typedef struct {
   const char *more_json;
 } whk_extract_link_options;
 
-// How a Mailgun payload is signed.
-typedef struct {
-  // The key to sign with. Without one, `signature` is empty.
-  const char *mailgun_signing_key;
-  // The moment of signing. Default: this machine's clock.
-  int64_t now_ms;
-  // A JSON object of options.
-  const char *more_json;
-} whk_inbound_email_options;
-
 // The settings of a `LocalServer`(crate::LocalServer). All are optional.
 typedef struct {
   // The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any.
@@ -919,6 +1025,8 @@ typedef struct {
   int64_t capture_port;
   // The address that the capture port listens on; 127.0.0.1 by default.
   const char *capture_bind;
+  // The port that takes mail over SMTP, on 127.0.0.1, chosen in the same way.
+  int64_t smtp_port;
   // A file that keeps everything across restarts. Without it the server lives in memory.
   const char *data;
   // Applies the hosted service's rate limits and the quotas of its free plan.
@@ -1290,6 +1398,71 @@ whk_error *whk_client_requests_subscribe(const whk_client *client,
                                          const whk_cancel *cancel,
                                          whk_subscription **out);
 
+// Returns the address of an endpoint, with `+tag` if there is a tag.
+whk_error *whk_client_emails_address(const whk_client *client, const char *slug, const char *tag, char **out);
+
+// Lists those of an endpoint's newest mails that match, newest first.
+whk_error *whk_client_emails_list(const whk_client *client,
+                                  const char *slug,
+                                  const whk_list_emails_options *options,
+                                  const whk_cancel *cancel,
+                                  whk_request_list **out);
+
+// Reads one mail. The id of a webhook is not found.
+whk_error *whk_client_emails_get(const whk_client *client,
+                                 const char *request_id,
+                                 const whk_cancel *cancel,
+                                 whk_request **out);
+
+// Returns the newest mail that matches, if there is one, without waiting.
+whk_error *whk_client_emails_latest(const whk_client *client,
+                                    const char *slug,
+                                    const whk_list_emails_options *options,
+                                    const whk_cancel *cancel,
+                                    whk_request **out);
+
+// Returns the oldest mail that matches, as soon as it arrives.
+whk_error *whk_client_emails_wait_for(const whk_client *client,
+                                      const char *slug,
+                                      const whk_wait_for_email_options *options,
+                                      const whk_cancel *cancel,
+                                      whk_request **out);
+
+// Returns the oldest `count` mails that match, oldest first.
+whk_error *whk_client_emails_wait_for_all(const whk_client *client,
+                                          const char *slug,
+                                          int64_t count,
+                                          const whk_wait_for_email_options *options,
+                                          const whk_cancel *cancel,
+                                          whk_request_list **out);
+
+// Has the server capture a sample mail with a code and a link. It counts against the quota. The result is JSON.
+whk_error *whk_client_emails_send_test(const whk_client *client,
+                                       const char *slug,
+                                       const whk_send_test_email_options *options,
+                                       const whk_cancel *cancel,
+                                       char **out);
+
+// Has the server turn a mail into the webhook that forwarding or a mail service would post. The result is JSON.
+whk_error *whk_client_emails_render(const whk_client *client,
+                                    const char *request_id,
+                                    const whk_render_email_options *options,
+                                    const whk_cancel *cancel,
+                                    char **out);
+
+// Builds the `email.received` event for a mail, without asking the server. The result is JSON.
+whk_error *whk_client_emails_to_json(const whk_client *client,
+                                     const whk_request *email,
+                                     const whk_email_to_json_options *options,
+                                     char **out);
+
+// Renders a mail as a mail service's inbound webhook, without asking the server. The result is JSON.
+whk_error *whk_client_emails_to_inbound(const whk_client *client,
+                                        const whk_request *email,
+                                        const char *format,
+                                        const whk_inbound_email_options *options,
+                                        char **out);
+
 // Sends a webhook to any URL, signed if a provider is named. It is sent once, with no API
 // key, and follows no redirect. No status is an error.
 whk_error *whk_client_send_to(const whk_client *client,
@@ -1654,6 +1827,14 @@ whk_error *whk_capture_during(const whk_client *client,
                               const whk_cancel *cancel,
                               whk_request_list **out);
 
+// Runs `action` with the address of a new endpoint, returns the mails that it causes, oldest
+// first, and deletes the endpoint. The address carries `tag`.
+whk_error *whk_capture_email_during(const whk_client *client,
+                                    whk_listener action,
+                                    const whk_capture_email_options *options,
+                                    const whk_cancel *cancel,
+                                    whk_request_list **out);
+
 // Reads the server's metadata: the ways in, and where they are. The result is JSON.
 whk_error *whk_agent_discover(const whk_agent_options *options,
                               const whk_cancel *cancel,
@@ -1937,6 +2118,9 @@ const char *whk_local_server_base_url(const whk_local_server *server);
 
 // The URL under which `/w/<slug>` captures.
 const char *whk_local_server_webhook_url(const whk_local_server *server);
+
+// The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS.
+int64_t whk_local_server_smtp_port(const whk_local_server *server);
 
 // The API key of the server's own account.
 const char *whk_local_server_api_key(const whk_local_server *server);

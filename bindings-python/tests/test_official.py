@@ -10,6 +10,7 @@ import pytest
 @pytest.mark.parametrize("package", ["ours", "published"])
 def test_both_packages_pass(package, server, repository, monkeypatch):
     monkeypatch.setenv("WHK_API_KEY", server.api_key)
+    monkeypatch.setenv("SMTP_PORT", str(server.smtp_port))
     python = sys.executable
     if package == "published":
         python = repository / "target/python-official/bin/python"

@@ -6,6 +6,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
+import nodemailer from "nodemailer";
 import { chromium } from "playwright-core";
 
 import { CLIENTS, authorize, captureOne, oauthProvider, serve, start } from "./fixtures.mjs";
@@ -161,6 +162,19 @@ test("the inspector shows captures as they arrive, and as text", async (t) => {
   );
   server.stop();
   await sees(page, "The server does not answer");
+});
+
+test("the inspector shows a mail's code, and its HTML as text", async (t) => {
+  const server = await serve(t);
+  const page = await open(t, server.person_url);
+  await press(page, "New");
+  await sees(page, `SMTP 127.0.0.1:${server.smtp_port}`);
+  const [to] = (await page.locator("#capture").innerText()).match(/\S+@mailhooks\.cc/);
+  const mailer = nodemailer.createTransport({ host: "127.0.0.1", port: server.smtp_port });
+  await mailer.sendMail({ from: "a@b.example", to, subject: MARKUP, html: `${MARKUP} Code: 4829` });
+  await sees(page, /^4829$/, "#capture dl");
+  for (const part of ["#captures", "#capture pre"]) await seesAsText(page, part);
+  await photograph(page, "mail");
 });
 
 test("the inspector gives the verdict on signatures", async (t) => {

@@ -31,6 +31,7 @@ pub(crate) struct App {
     pub(crate) options: LocalServerOptions,
     pub(crate) base_url: String,
     pub(crate) webhook_url: String,
+    pub(crate) smtp_port: u16,
     pub(crate) clock: Clock,
     pub(crate) keys: Keys,
     pub(crate) windows: Windows,
@@ -48,6 +49,7 @@ impl App {
         db: Db,
         base_url: String,
         webhook_url: String,
+        smtp_port: u16,
     ) -> Outcome<Self> {
         let offset = db.setting(CLOCK_OFFSET)?.unwrap_or(0);
         Ok(Self {
@@ -63,6 +65,7 @@ impl App {
             options,
             base_url,
             webhook_url,
+            smtp_port,
         })
     }
 

@@ -34,7 +34,6 @@ struct Running {
     app: Arc<App>,
     api_key: String,
     person_url: String,
-    smtp_port: u16,
     threads: Threads,
 }
 
@@ -69,8 +68,8 @@ impl LocalServer {
         let (capture, capture_address) =
             http::listen(&db, "capture_port", capture_bind, options.capture_port)?;
         let (smtp, smtp_address) = http::listen(&db, "smtp_port", LOOPBACK, options.smtp_port)?;
-        let smtp_port = smtp_address.port();
-        let app = Arc::new(App::new(options, db, url_of(api_address), url_of(capture_address))?);
+        let (base_url, webhook_url) = (url_of(api_address), url_of(capture_address));
+        let app = Arc::new(App::new(options, db, base_url, webhook_url, smtp_address.port())?);
         for provider in &app.options.trusted_providers {
             app.trusted_providers.add(provider.clone())?;
         }
@@ -82,7 +81,7 @@ impl LocalServer {
         runtime.spawn(http::serve_captures(capture, app.clone()));
         runtime.spawn(captures::serve_smtp(smtp, app.clone()));
         runtime.spawn(store::sweep_regularly(app.clone()));
-        Ok(Self(Arc::new(Running { app, api_key, person_url, smtp_port, threads })))
+        Ok(Self(Arc::new(Running { app, api_key, person_url, threads })))
     }
 
     /// The URL of the API, without a trailing slash.
@@ -97,7 +96,7 @@ impl LocalServer {
 
     /// The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS.
     pub fn smtp_port(&self) -> u16 {
-        self.0.smtp_port
+        self.app().smtp_port
     }
 
     /// The API key of the account of [`person_email`](Self::person_email).

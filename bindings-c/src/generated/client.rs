@@ -385,6 +385,175 @@ pub extern "C" fn whk_client_requests_subscribe(
     })
 }
 
+/// Returns the address of an endpoint, with `+tag` if there is a tag.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_address(
+    client: Option<&whk_client>,
+    slug: Text,
+    tag: Text,
+    out: Option<&mut MaybeUninit<OwnedText>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(tag.optional("tag")?);
+        call.run("WebhooksCC.emails.addressOfSlug")
+    })
+}
+
+/// Lists those of an endpoint's newest mails that match, newest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_list(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_list_emails_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.list", cancel)
+    })
+}
+
+/// Reads one mail. The id of a webhook is not found.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_get(
+    client: Option<&whk_client>,
+    request_id: Text,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(request_id.required("request_id")?);
+        call.wait("WebhooksCC.emails.get", cancel)
+    })
+}
+
+/// Returns the newest mail that matches, if there is one, without waiting.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_latest(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_list_emails_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.latest", cancel)
+    })
+}
+
+/// Returns the oldest mail that matches, as soon as it arrives.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_wait_for(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_wait_for_email_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.waitFor", cancel)
+    })
+}
+
+/// Returns the oldest `count` mails that match, oldest first.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_wait_for_all(
+    client: Option<&whk_client>,
+    slug: Text,
+    count: i64,
+    options: Option<&whk_wait_for_email_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.push(count);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.waitForAll", cancel)
+    })
+}
+
+/// Has the server capture a sample mail with a code and a link. It counts against the quota. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_send_test(
+    client: Option<&whk_client>,
+    slug: Text,
+    options: Option<&whk_send_test_email_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(slug.required("slug")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.sendTest", cancel)
+    })
+}
+
+/// Has the server turn a mail into the webhook that forwarding or a mail service would post. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_render(
+    client: Option<&whk_client>,
+    request_id: Text,
+    options: Option<&whk_render_email_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(request_id.required("request_id")?);
+        call.options(options)?;
+        call.wait("WebhooksCC.emails.render", cancel)
+    })
+}
+
+/// Builds the `email.received` event for a mail, without asking the server. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_to_json(
+    client: Option<&whk_client>,
+    email: Option<&whk_request>,
+    options: Option<&whk_email_to_json_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(node(email).to_value());
+        call.options(options)?;
+        call.run("WebhooksCC.emails.toJson")
+    })
+}
+
+/// Renders a mail as a mail service's inbound webhook, without asking the server. The result is JSON.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_client_emails_to_inbound(
+    client: Option<&whk_client>,
+    email: Option<&whk_request>,
+    format: Text,
+    options: Option<&whk_inbound_email_options>,
+    out: Option<&mut MaybeUninit<OwnedJson>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.push(node(email).to_value());
+        call.push(format.required("format")?);
+        call.options(options)?;
+        call.run("WebhooksCC.emails.toInbound")
+    })
+}
+
 /// Sends a webhook to any URL, signed if a provider is named. It is sent once, with no API
 /// key, and follows no redirect. No status is an error.
 #[unsafe(no_mangle)]

@@ -83,6 +83,24 @@ pub extern "C" fn whk_capture_during(
     })
 }
 
+/// Runs `action` with the address of a new endpoint, returns the mails that it causes, oldest
+/// first, and deletes the endpoint. The address carries `tag`.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_capture_email_during(
+    client: Option<&whk_client>,
+    action: whk_listener,
+    options: Option<&whk_capture_email_options>,
+    cancel: Option<&whk_cancel>,
+    out: Option<&mut MaybeUninit<Option<Box<whk_request_list>>>>,
+) -> Option<Box<whk_error>> {
+    call(out, |call| {
+        call.handle("client", client)?;
+        call.function(action);
+        call.options(options)?;
+        call.wait("testing.captureEmailDuring", cancel)
+    })
+}
+
 /// Reads the server's metadata: the ways in, and where they are. The result is JSON.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_agent_discover(

@@ -27,6 +27,12 @@ pub extern "C" fn whk_local_server_webhook_url(server: Option<&whk_local_server>
     property(server, "LocalServer.webhookUrl", Node::text)
 }
 
+/// The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_smtp_port(server: Option<&whk_local_server>) -> i64 {
+    property(server, "LocalServer.smtpPort", Node::integer)
+}
+
 /// The API key of the server's own account.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_local_server_api_key(server: Option<&whk_local_server>) -> Text {

@@ -166,7 +166,7 @@ impl Options for whk_sandbox_list_options {
 /// What to wait for, and how long.
 #[repr(C)]
 pub struct whk_wait_options {
-    /// How long to wait. Default: 30 s.
+    /// How long to wait. Default: 30 s, or 60 s for mail.
     timeout_ms: i64,
     /// The pause between polls, where there is no stream. Default: short at first, then longer.
     poll_interval_ms: i64,
@@ -543,6 +543,166 @@ impl Options for whk_subscribe_options {
         fields.duration("reconnectBackoff", &self.reconnect_backoff_ms)?;
         fields.duration("idleTimeout", &self.idle_timeout_ms)?;
         fields.function("onReconnect", &self.on_reconnect)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Which of an endpoint's mails to read.
+#[repr(C)]
+pub struct whk_list_emails_options {
+    /// Exactly this tag. Null asks for untagged mail.
+    tag: Text,
+    /// Part of the subject, in the same case, or a pattern to search it with.
+    subject: Text,
+    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    from: Text,
+    /// The same over To, Cc and the address that the mail was delivered to.
+    to: Text,
+    /// How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000.
+    limit: i64,
+    /// Only those that arrived at or after this moment.
+    since_ms: i64,
+    /// What else a mail must look like.
+    matcher: Option<&'static whk_matcher>,
+    /// A further test of each capture that matches. Its failure ends the wait.
+    predicate: whk_predicate,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_list_emails_options {
+    const KEYS: &[&str] = &["tag", "subject", "from", "to", "limit", "since", "match", "predicate"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("tag", &self.tag)?;
+        fields.text("subject", &self.subject)?;
+        fields.text("from", &self.from)?;
+        fields.text("to", &self.to)?;
+        fields.number("limit", &self.limit)?;
+        fields.number("since", &self.since_ms)?;
+        fields.matcher("match", &self.matcher)?;
+        fields.function("predicate", &self.predicate)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Which mail to wait for, and how long.
+#[repr(C)]
+pub struct whk_wait_for_email_options {
+    /// Exactly this tag. Null asks for untagged mail.
+    tag: Text,
+    /// Part of the subject, in the same case, or a pattern to search it with.
+    subject: Text,
+    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    from: Text,
+    /// The same over To, Cc and the address that the mail was delivered to.
+    to: Text,
+    /// How long to wait. Default: 30 s, or 60 s for mail.
+    timeout_ms: i64,
+    /// The pause between polls, where there is no stream. Default: short at first, then longer.
+    poll_interval_ms: i64,
+    /// The earliest arrival that counts. Default: five minutes ago, by the server's clock.
+    since_ms: i64,
+    /// What a capture must look like. Default: any capture.
+    matcher: Option<&'static whk_matcher>,
+    /// A further test of each capture that matches. Its failure ends the wait.
+    predicate: whk_predicate,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_wait_for_email_options {
+    const KEYS: &[&str] =
+        &["tag", "subject", "from", "to", "timeout", "pollInterval", "since", "match", "predicate"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("tag", &self.tag)?;
+        fields.text("subject", &self.subject)?;
+        fields.text("from", &self.from)?;
+        fields.text("to", &self.to)?;
+        fields.duration("timeout", &self.timeout_ms)?;
+        fields.duration("pollInterval", &self.poll_interval_ms)?;
+        fields.number("since", &self.since_ms)?;
+        fields.matcher("match", &self.matcher)?;
+        fields.function("predicate", &self.predicate)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Where a test mail goes.
+#[repr(C)]
+pub struct whk_send_test_email_options {
+    /// What follows the `+` in the recipient. Default: no tag.
+    tag: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_send_test_email_options {
+    const KEYS: &[&str] = &["tag"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("tag", &self.tag)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What to make of a mail.
+#[repr(C)]
+pub struct whk_render_email_options {
+    /// Whose webhook to imitate.
+    format: Text,
+    /// The key that signs the `mailgun` format, of at most 200 characters.
+    mailgun_signing_key: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_render_email_options {
+    const KEYS: &[&str] = &["format", "mailgunSigningKey"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("format", &self.format)?;
+        fields.text("mailgunSigningKey", &self.mailgun_signing_key)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// What the `email.received` event of a mail includes.
+#[repr(C)]
+pub struct whk_email_to_json_options {
+    /// Whether it has `codes` and `links`. Default: true.
+    include_extracts: whk_switch,
+    /// A JSON object of options, which may also have `endpoint`, `fields`.
+    more_json: Text,
+}
+
+impl Options for whk_email_to_json_options {
+    const KEYS: &[&str] = &["endpoint", "includeExtracts", "fields"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("includeExtracts", &self.include_extracts)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// How a Mailgun payload is signed.
+#[repr(C)]
+pub struct whk_inbound_email_options {
+    /// The key to sign with. Without one, `signature` is empty.
+    mailgun_signing_key: Text,
+    /// The moment of signing. Default: this machine's clock.
+    now_ms: i64,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_inbound_email_options {
+    const KEYS: &[&str] = &["mailgunSigningKey", "now"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("mailgunSigningKey", &self.mailgun_signing_key)?;
+        fields.number("now", &self.now_ms)?;
         fields.more(&self.more_json, Self::KEYS)
     }
 }
@@ -930,7 +1090,7 @@ impl Options for whk_redeliver_options {
 /// The endpoint to make for an action, and what to wait for on it.
 #[repr(C)]
 pub struct whk_capture_options {
-    /// How long to wait after the action. Default: 30 s.
+    /// How long to wait after the action. Default: 30 s, or 60 s for mail.
     timeout_ms: i64,
     /// The pause between polls, where there is no stream.
     poll_interval_ms: i64,
@@ -970,6 +1130,79 @@ impl Options for whk_capture_options {
     ];
 
     fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.duration("timeout", &self.timeout_ms)?;
+        fields.duration("pollInterval", &self.poll_interval_ms)?;
+        fields.number("count", &self.count)?;
+        fields.matcher("match", &self.matcher)?;
+        fields.text("name", &self.name)?;
+        fields.switch("ephemeral", &self.ephemeral)?;
+        fields.duration("expiresIn", &self.expires_in_ms)?;
+        fields.nested("mockResponse", &self.mock_response)?;
+        fields.text("notificationUrl", &self.notification_url)?;
+        fields.function("predicate", &self.predicate)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// The endpoint to make for an action, and the mail to wait for on it.
+#[repr(C)]
+pub struct whk_capture_email_options {
+    /// Exactly this tag. Null asks for untagged mail.
+    tag: Text,
+    /// Part of the subject, in the same case, or a pattern to search it with.
+    subject: Text,
+    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    from: Text,
+    /// The same over To, Cc and the address that the mail was delivered to.
+    to: Text,
+    /// How long to wait after the action. Default: 30 s, or 60 s for mail.
+    timeout_ms: i64,
+    /// The pause between polls, where there is no stream.
+    poll_interval_ms: i64,
+    /// How many captures to wait for. Default: 1.
+    count: i64,
+    /// What a capture must look like. Default: any capture.
+    matcher: Option<&'static whk_matcher>,
+    /// A name of at most 100 characters.
+    name: Text,
+    /// Whether it expires; after 12 hours unless `expires_in` says otherwise.
+    ephemeral: whk_switch,
+    /// How long it lasts.
+    expires_in_ms: i64,
+    /// Its answer when no rule matches.
+    mock_response: Option<&'static whk_mock_response>,
+    /// Where a short notice of each capture goes.
+    notification_url: Text,
+    /// A further test of each capture that matches. Its failure ends the wait.
+    predicate: whk_predicate,
+    /// A JSON object of options, which may also have `responseRules`.
+    more_json: Text,
+}
+
+impl Options for whk_capture_email_options {
+    const KEYS: &[&str] = &[
+        "tag",
+        "subject",
+        "from",
+        "to",
+        "timeout",
+        "pollInterval",
+        "count",
+        "match",
+        "name",
+        "ephemeral",
+        "expiresIn",
+        "mockResponse",
+        "notificationUrl",
+        "responseRules",
+        "predicate",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("tag", &self.tag)?;
+        fields.text("subject", &self.subject)?;
+        fields.text("from", &self.from)?;
+        fields.text("to", &self.to)?;
         fields.duration("timeout", &self.timeout_ms)?;
         fields.duration("pollInterval", &self.poll_interval_ms)?;
         fields.number("count", &self.count)?;
@@ -1242,27 +1475,6 @@ impl Options for whk_extract_link_options {
     }
 }
 
-/// How a Mailgun payload is signed.
-#[repr(C)]
-pub struct whk_inbound_email_options {
-    /// The key to sign with. Without one, `signature` is empty.
-    mailgun_signing_key: Text,
-    /// The moment of signing. Default: this machine's clock.
-    now_ms: i64,
-    /// A JSON object of options.
-    more_json: Text,
-}
-
-impl Options for whk_inbound_email_options {
-    const KEYS: &[&str] = &["mailgunSigningKey", "now"];
-
-    fn write(&self, fields: &mut Fields) -> Result<()> {
-        fields.text("mailgunSigningKey", &self.mailgun_signing_key)?;
-        fields.number("now", &self.now_ms)?;
-        fields.more(&self.more_json, Self::KEYS)
-    }
-}
-
 /// The settings of a `LocalServer`(crate::LocalServer). All are optional.
 #[repr(C)]
 pub struct whk_local_server_options {
@@ -1272,6 +1484,8 @@ pub struct whk_local_server_options {
     capture_port: i64,
     /// The address that the capture port listens on; 127.0.0.1 by default.
     capture_bind: Text,
+    /// The port that takes mail over SMTP, on 127.0.0.1, chosen in the same way.
+    smtp_port: i64,
     /// A file that keeps everything across restarts. Without it the server lives in memory.
     data: Text,
     /// Applies the hosted service's rate limits and the quotas of its free plan.
@@ -1311,6 +1525,7 @@ impl Options for whk_local_server_options {
         "port",
         "capturePort",
         "captureBind",
+        "smtpPort",
         "data",
         "hostedLimits",
         "powDifficulty",
@@ -1333,6 +1548,7 @@ impl Options for whk_local_server_options {
         fields.number("port", &self.port)?;
         fields.number("capturePort", &self.capture_port)?;
         fields.text("captureBind", &self.capture_bind)?;
+        fields.number("smtpPort", &self.smtp_port)?;
         fields.text("data", &self.data)?;
         fields.switch("hostedLimits", &self.hosted_limits)?;
         fields.number("powDifficulty", &self.pow_difficulty)?;

@@ -35,6 +35,10 @@ export function each(change: Convert): Convert {
     Array.isArray(list) ? list.map((item) => convert(item, change)) : list;
 }
 
+export function unlessText(change: Convert): Convert {
+  return (value: unknown) => (typeof value === "string" ? value : convert(value, change));
+}
+
 export function eachValue(change: Convert): Convert {
   return (map: unknown) =>
     isObject(map)

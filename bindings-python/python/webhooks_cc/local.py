@@ -53,6 +53,7 @@ class LocalServer(Object):
         port: int | None = None,
         capture_port: int | None = None,
         capture_bind: str | None = None,
+        smtp_port: int | None = None,
         data: str | PathLike[str] | None = None,
         hosted_limits: bool = False,
         pow_difficulty: int | None = None,
@@ -77,6 +78,8 @@ class LocalServer(Object):
                 used, or any.
             capture_port: The port of the capture URLs, chosen in the same way.
             capture_bind: The address that the capture port listens on; 127.0.0.1 by default.
+            smtp_port: The port that takes mail over SMTP, on 127.0.0.1, chosen in the same
+                way.
             data: A file that keeps everything across restarts. Without it the server lives in
                 memory.
             hosted_limits: Applies the hosted service's rate limits and the quotas of its free
@@ -109,6 +112,7 @@ class LocalServer(Object):
             "port": port,
             "capturePort": capture_port,
             "captureBind": capture_bind,
+            "smtpPort": smtp_port,
             "data": data,
             "hostedLimits": hosted_limits,
             "powDifficulty": pow_difficulty,
@@ -137,6 +141,11 @@ class LocalServer(Object):
     def webhook_url(self) -> str:
         """The URL under which `/w/<slug>` captures."""
         return run("LocalServer.webhookUrl", self)
+
+    @property
+    def smtp_port(self) -> int:
+        """The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS."""
+        return run("LocalServer.smtpPort", self)
 
     @property
     def api_key(self) -> str:

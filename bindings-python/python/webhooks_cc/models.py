@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     """How conditions combine."""
     RequestKind: TypeAlias = Literal["http", "email"]
     """How a capture arrived."""
+    RenderFormat: TypeAlias = Literal["json", "postmark", "sendgrid", "mailgun", "cloudmailin"]
+    """A webhook that the server can make of a mail."""
     FailureReason: TypeAlias = Literal[
         "missing_header",
         "malformed_header",
@@ -82,6 +84,7 @@ else:
     # Importing `typing` for `Literal` would take longer than the rest of the package.
     Logic = str
     RequestKind = str
+    RenderFormat = str
     FailureReason = str
     DetectedVia = str
     DeliveryStatus = str
@@ -158,6 +161,7 @@ __all__ = [
     "IdentityAssertionResult",
     "InboundEmail",
     "InboundEmailFormat",
+    "Inbox",
     "Logic",
     "MapDiff",
     "NearMiss",
@@ -170,6 +174,8 @@ __all__ = [
     "Redeliveries",
     "Redelivery",
     "RelayedRequestInfo",
+    "RenderFormat",
+    "RenderedEmail",
     "Request",
     "RequestDifferences",
     "RequestHookInfo",
@@ -185,6 +191,7 @@ __all__ = [
     "SandboxEndpoint",
     "SandboxLimits",
     "SandboxOffer",
+    "SendTestEmailResult",
     "SenderTime",
     "ServiceAuthRegistration",
     "SignOptions",
@@ -661,6 +668,43 @@ class NearMiss(Model):
     """Its path."""
     reason: str = member("reason", str)
     """The condition that it failed."""
+
+
+class SendTestEmailResult(Model):
+    """What became of a test mail."""
+
+    __slots__ = ()
+
+    status: str = member("status", str)
+    """`captured`."""
+    request_id: str | None = optional("requestId", str)
+    """The id of the capture, if the server knows it yet."""
+
+
+class RenderedEmail(Model):
+    """A mail as a webhook, ready to post."""
+
+    __slots__ = ()
+
+    format: RenderFormat = member("format", str)
+    """Whose webhook it imitates."""
+    method: str = member("method", str)
+    """`POST`."""
+    headers: dict[str, str] = member("headers", dict)
+    """The headers to send it with."""
+    body: str = member("body", str)
+    """The text to post."""
+
+
+class InboundEmail(Model):
+    """The body of an inbound webhook."""
+
+    __slots__ = ()
+
+    content_type: str = member("contentType", str)
+    """The `Content-Type` to send it with."""
+    body: str = member("body", str)
+    """The text to post."""
 
 
 class BuiltRequest(BuiltRequestMixin, Model):
@@ -1453,17 +1497,6 @@ class ParsedReply(Model):
     """The signature."""
 
 
-class InboundEmail(Model):
-    """The body of an inbound webhook."""
-
-    __slots__ = ()
-
-    content_type: str = member("contentType", str)
-    """The `Content-Type` to send it with."""
-    body: str = member("body", str)
-    """The text to post."""
-
-
 class ConnectedAgent(Model):
     """An agent that a person has approved."""
 
@@ -1607,6 +1640,17 @@ class DestinationHeaderInput(Model):
     """Its value, of at most 1024 characters. Without one, the saved value stays."""
 
 
+class EndpointLabel(Model):
+    """An endpoint as templates and forwarded events name it."""
+
+    __slots__ = ()
+
+    slug: str = member("slug", str)
+    """Its slug."""
+    name: str | None = optional("name", str)
+    """Its name."""
+
+
 class SignOptions(Model):
     """How to sign a request again."""
 
@@ -1678,6 +1722,17 @@ class DestinationInput(Model):
     """The pause between a capture and its delivery, at most 3600 seconds."""
     position: int | None = optional("position", int)
     """Its place among the endpoint's destinations, from 0. Default: last."""
+
+
+class Inbox(Model):
+    """A new endpoint, and where to send it mail."""
+
+    __slots__ = ()
+
+    address: str = member("address", str)
+    """The endpoint's address, with the tag if one was asked for."""
+    endpoint: Endpoint | Mapping[str, Any] = member("endpoint", Endpoint)
+    """The endpoint."""
 
 
 class ExpectedRequest(Model):
@@ -1758,17 +1813,6 @@ class ConditionGroup(Model):
     """Whether all conditions must hold (the default) or any."""
     conditions: Sequence[Mapping[str, Any]] = member("conditions", list)
     """The conditions. With none, everything passes."""
-
-
-class EndpointLabel(Model):
-    """An endpoint as templates and forwarded events name it."""
-
-    __slots__ = ()
-
-    slug: str = member("slug", str)
-    """Its slug."""
-    name: str | None = optional("name", str)
-    """Its name."""
 
 
 class TrustedProvider(Model):

@@ -4,6 +4,7 @@
 mod account;
 mod auth;
 mod docs;
+mod emails;
 mod failures;
 mod forwarding;
 mod machine;

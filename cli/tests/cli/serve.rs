@@ -11,6 +11,7 @@ fn announces_itself_and_stops_at_a_signal() {
         assert_eq!(keys(&first), ["base_url", "webhook_url", "api_key", "person_url", "smtp_port"]);
         (machine.base_url, machine.api_key) = (text(&first["base_url"]), text(&first["api_key"]));
         assert!(text(&machine.json("create")["url"]).starts_with(&text(&first["webhook_url"])));
+        assert!(first["smtp_port"].as_u64().is_some_and(|port| port > 0));
 
         let taken = machine.base_url.rsplit(':').next().unwrap();
         let refusal = machine.run(&format!("serve --port {taken} --capture-port 0"));

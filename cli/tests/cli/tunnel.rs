@@ -10,7 +10,7 @@ use crate::machine::{Machine, column, server, text};
 use crate::send::newest;
 
 /// A second endpoint plays the developer's own server: its slug, and the tunnel's target.
-fn receiver(server: &LocalServer, machine: &Machine) -> (String, String) {
+pub fn receiver(server: &LocalServer, machine: &Machine) -> (String, String) {
     let (slug, port) = (machine.slug("create"), server.webhook_url().rsplit(':').next().unwrap());
     (slug.clone(), format!("{port}/w/{slug}"))
 }

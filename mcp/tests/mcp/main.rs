@@ -4,6 +4,7 @@
 mod account_tools;
 mod connecting;
 mod discovery;
+mod email_tools;
 mod forwarding_tools;
 mod harness;
 mod oauth;

@@ -5,6 +5,7 @@ mod child;
 mod claims;
 mod credential_file;
 mod credential_vectors;
+mod emails;
 mod flows;
 mod harness;
 mod identity_assertions;

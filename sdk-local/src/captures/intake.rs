@@ -10,8 +10,7 @@ use std::{
 
 use parking_lot::{Mutex, MutexGuard};
 use webhooks_cc::{
-    Request, Timestamp, placeholders::EndpointLabel, providers::Verifier,
-    rules::Responder,
+    Request, Timestamp, placeholders::EndpointLabel, providers::Verifier, rules::Responder,
 };
 
 use super::{

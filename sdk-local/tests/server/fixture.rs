@@ -56,6 +56,14 @@ pub fn column(array: &Value, member: &str) -> Value {
     array.as_array().unwrap().iter().map(|item| item[member].clone()).collect()
 }
 
+/// Checks the members that `expected` has, and ignores the rest.
+#[track_caller]
+pub fn assert_members(actual: &Value, expected: Value) {
+    for (name, value) in expected.as_object().unwrap() {
+        assert_eq!(actual.get(name), Some(value), "{name} in {actual}");
+    }
+}
+
 pub fn bearer_in(person_url: &str) -> String {
     person_url.split_once("#person=").unwrap().1.to_owned()
 }

@@ -6,6 +6,7 @@ mod controls;
 mod data_file;
 mod device_login;
 mod discovery;
+mod email;
 mod endpoints;
 mod fixture;
 mod forwarding;

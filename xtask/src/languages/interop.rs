@@ -1,5 +1,5 @@
-//! What takes every language at once: the generated code, and one credential file that is passed
-//! from each to the next.
+//! What takes every language at once: the generated code, one credential file that is passed from
+//! each to the next, and mail.
 
 use anyhow::Result;
 

@@ -6,7 +6,7 @@ from __future__ import annotations
 from time import time
 
 from webhooks_cc._bridge import Namespace, Object, cached_property
-from webhooks_cc._matching import to_builtin, to_predicate
+from webhooks_cc._matching import to_builtin, to_criterion, to_predicate
 from webhooks_cc._sending import from_response, to_body
 from webhooks_cc._values import (
     UNSET,
@@ -31,18 +31,24 @@ from webhooks_cc.models import (
     DestinationTestResult,
     EmailField,
     Endpoint,
+    EndpointLabel,
     ExportFormat,
     FlowCapture,
     FlowResult,
     ForwardingDelivery,
+    InboundEmail,
+    InboundEmailFormat,
     Redeliveries,
     Redelivery,
+    RenderedEmail,
+    RenderFormat,
     Request,
     RequestKind,
     RequestPage,
     Response,
     ResponsePreview,
     RetryOptions,
+    SendTestEmailResult,
     SignOptions,
     SortOrder,
     Team,
@@ -58,6 +64,7 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Mapping, Sequence
     from datetime import datetime
     from os import PathLike
+    from re import Pattern
     from typing import Any
 
     from typing_extensions import Self
@@ -67,6 +74,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AsyncDestinations",
+    "AsyncEmails",
     "AsyncEndpoints",
     "AsyncForwarding",
     "AsyncRequestIterator",
@@ -534,6 +542,11 @@ class AsyncWebhooksCC(Object):
         return AsyncRequests(self)
 
     @cached_property
+    def emails(self) -> AsyncEmails:
+        """The methods for emails."""
+        return AsyncEmails(self)
+
+    @cached_property
     def destinations(self) -> AsyncDestinations:
         """The methods for destinations."""
         return AsyncDestinations(self)
@@ -957,7 +970,7 @@ class AsyncRequests(Namespace):
         """Returns the oldest capture that matches, as soon as it arrives.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the
@@ -986,7 +999,7 @@ class AsyncRequests(Namespace):
         """Returns the oldest `count` captures that match, oldest first.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the
@@ -1100,6 +1113,246 @@ class AsyncRequests(Namespace):
         """
         options = {"format": format, "limit": limit, "since": since}
         return await call("WebhooksCC.requests.export", self, slug, given(options))
+
+
+class AsyncEmails(Namespace):
+    """The `emails` methods of `AsyncWebhooksCC`."""
+
+    def address(self, endpoint: str | Endpoint | Mapping[str, Any], tag: str | None = None) -> str:
+        """The address of an endpoint, given its slug or the endpoint itself, with `+tag` if
+        there is a tag.
+        """
+        return run("WebhooksCC.emails.address", self, endpoint, tag)
+
+    async def list(
+        self,
+        slug: str,
+        *,
+        tag: str | None = UNSET,
+        subject: str | Pattern[str] | None = None,
+        from_: str | Pattern[str] | None = None,
+        to: str | Pattern[str] | None = None,
+        limit: int | None = None,
+        since: float | datetime | None = None,
+        match: Matcher | None = None,
+    ) -> builtins.list[Request]:
+        """Lists those of an endpoint's newest mails that match, newest first.
+
+        Args:
+            tag: Exactly this tag. Null asks for untagged mail.
+            subject: Part of the subject, in the same case, or a pattern to search it with.
+            from_: A whole From address in any case, or a pattern to search `Name <address>`
+                with.
+            to: The same over To, Cc and the address that the mail was delivered to.
+            limit: How many of the newest mails to test. Default: 50, or 100 for the latest;
+                most: 1000.
+            since: Only those that arrived at or after this moment.
+            match: What else a mail must look like.
+        """
+        options = {
+            "tag": clearable(tag),
+            "subject": to_criterion(subject),
+            "from": to_criterion(from_),
+            "to": to_criterion(to),
+            "limit": limit,
+            "since": since,
+            "match": to_builtin(match),
+            "predicate": to_predicate(match),
+        }
+        return await call("WebhooksCC.emails.list", self, slug, given(options), into=[Request])
+
+    async def get(self, request_id: str) -> Request:
+        """Reads one mail. The id of a webhook is not found."""
+        return await call("WebhooksCC.emails.get", self, request_id, into=Request)
+
+    async def latest(
+        self,
+        slug: str,
+        *,
+        tag: str | None = UNSET,
+        subject: str | Pattern[str] | None = None,
+        from_: str | Pattern[str] | None = None,
+        to: str | Pattern[str] | None = None,
+        limit: int | None = None,
+        since: float | datetime | None = None,
+        match: Matcher | None = None,
+    ) -> Request | None:
+        """Returns the newest mail that matches, if there is one, without waiting.
+
+        Args:
+            tag: Exactly this tag. Null asks for untagged mail.
+            subject: Part of the subject, in the same case, or a pattern to search it with.
+            from_: A whole From address in any case, or a pattern to search `Name <address>`
+                with.
+            to: The same over To, Cc and the address that the mail was delivered to.
+            limit: How many of the newest mails to test. Default: 50, or 100 for the latest;
+                most: 1000.
+            since: Only those that arrived at or after this moment.
+            match: What else a mail must look like.
+        """
+        options = {
+            "tag": clearable(tag),
+            "subject": to_criterion(subject),
+            "from": to_criterion(from_),
+            "to": to_criterion(to),
+            "limit": limit,
+            "since": since,
+            "match": to_builtin(match),
+            "predicate": to_predicate(match),
+        }
+        return await call("WebhooksCC.emails.latest", self, slug, given(options), into=Request)
+
+    async def wait_for(
+        self,
+        slug: str,
+        *,
+        tag: str | None = UNSET,
+        subject: str | Pattern[str] | None = None,
+        from_: str | Pattern[str] | None = None,
+        to: str | Pattern[str] | None = None,
+        timeout: Duration | None = None,
+        poll_interval: Duration | None = None,
+        since: float | datetime | None = None,
+        match: Matcher | None = None,
+    ) -> Request:
+        """Returns the oldest mail that matches, as soon as it arrives.
+
+        Args:
+            tag: Exactly this tag. Null asks for untagged mail.
+            subject: Part of the subject, in the same case, or a pattern to search it with.
+            from_: A whole From address in any case, or a pattern to search `Name <address>`
+                with.
+            to: The same over To, Cc and the address that the mail was delivered to.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
+            poll_interval: The pause between polls, where there is no stream. Default: short
+                at first, then longer.
+            since: The earliest arrival that counts. Default: five minutes ago, by the
+                server's clock.
+            match: What a capture must look like. Default: any capture.
+        """
+        options = {
+            "tag": clearable(tag),
+            "subject": to_criterion(subject),
+            "from": to_criterion(from_),
+            "to": to_criterion(to),
+            "timeout": timeout,
+            "pollInterval": poll_interval,
+            "since": since,
+            "match": to_builtin(match),
+            "predicate": to_predicate(match),
+        }
+        return await call("WebhooksCC.emails.waitFor", self, slug, given(options), into=Request)
+
+    async def wait_for_all(
+        self,
+        slug: str,
+        *,
+        count: int,
+        tag: str | None = UNSET,
+        subject: str | Pattern[str] | None = None,
+        from_: str | Pattern[str] | None = None,
+        to: str | Pattern[str] | None = None,
+        timeout: Duration | None = None,
+        poll_interval: Duration | None = None,
+        since: float | datetime | None = None,
+        match: Matcher | None = None,
+    ) -> builtins.list[Request]:
+        """Returns the oldest `count` mails that match, oldest first.
+
+        Args:
+            tag: Exactly this tag. Null asks for untagged mail.
+            subject: Part of the subject, in the same case, or a pattern to search it with.
+            from_: A whole From address in any case, or a pattern to search `Name <address>`
+                with.
+            to: The same over To, Cc and the address that the mail was delivered to.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
+            poll_interval: The pause between polls, where there is no stream. Default: short
+                at first, then longer.
+            since: The earliest arrival that counts. Default: five minutes ago, by the
+                server's clock.
+            match: What a capture must look like. Default: any capture.
+        """
+        options = {
+            "tag": clearable(tag),
+            "subject": to_criterion(subject),
+            "from": to_criterion(from_),
+            "to": to_criterion(to),
+            "timeout": timeout,
+            "pollInterval": poll_interval,
+            "since": since,
+            "match": to_builtin(match),
+            "predicate": to_predicate(match),
+        }
+        return await call(
+            "WebhooksCC.emails.waitForAll", self, slug, count, given(options), into=[Request]
+        )
+
+    async def send_test(self, slug: str, *, tag: str | None = None) -> SendTestEmailResult:
+        """Has the server capture a sample mail with a code and a link. It counts against the
+        quota.
+
+        Args:
+            tag: What follows the `+` in the recipient. Default: no tag.
+        """
+        options = {"tag": tag}
+        return await call(
+            "WebhooksCC.emails.sendTest", self, slug, given(options), into=SendTestEmailResult
+        )
+
+    async def render(
+        self, request_id: str, *, format: RenderFormat, mailgun_signing_key: str | None = None
+    ) -> RenderedEmail:
+        """Has the server turn a mail into the webhook that forwarding or a mail service would
+        post.
+
+        Args:
+            format: Whose webhook to imitate.
+            mailgun_signing_key: The key that signs the `mailgun` format, of at most 200
+                characters.
+        """
+        options = {"format": format, "mailgunSigningKey": mailgun_signing_key}
+        return await call(
+            "WebhooksCC.emails.render", self, request_id, given(options), into=RenderedEmail
+        )
+
+    def to_json(
+        self,
+        email: Request | Mapping[str, Any],
+        *,
+        endpoint: EndpointLabel | Mapping[str, Any] | None = None,
+        include_extracts: bool | None = None,
+        fields: Sequence[EmailField | Mapping[str, Any]] | None = None,
+    ) -> Any:
+        """Builds the `email.received` event for a mail, without asking the server.
+
+        Args:
+            endpoint: The endpoint that the event names. Default: the slug in the mail's
+                address.
+            include_extracts: Whether it has `codes` and `links`. Default: true.
+            fields: The named fields to read. Default: the values that the capture already
+                has.
+        """
+        options = {"endpoint": endpoint, "includeExtracts": include_extracts, "fields": fields}
+        return run("WebhooksCC.emails.toJson", self, email, given(options))
+
+    def to_inbound(
+        self,
+        email: Request | Mapping[str, Any],
+        format: InboundEmailFormat,
+        *,
+        mailgun_signing_key: str | None = None,
+        now: float | datetime | None = None,
+    ) -> InboundEmail:
+        """Renders a mail as a mail service's inbound webhook, without asking the server.
+
+        Args:
+            mailgun_signing_key: The key to sign with. Without one, `signature` is empty.
+            now: The moment of signing. Default: this machine's clock.
+        """
+        options = {"mailgunSigningKey": mailgun_signing_key, "now": now}
+        return run(
+            "WebhooksCC.emails.toInbound", self, email, format, given(options), into=InboundEmail
+        )
 
 
 class AsyncDestinations(Namespace):
@@ -1568,7 +1821,7 @@ class AsyncWatch(Object):
         """Takes the oldest capture that matches and that no earlier wait took.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the
@@ -1596,7 +1849,7 @@ class AsyncWatch(Object):
         """Takes the oldest `count` captures that match and that no earlier wait took.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the
@@ -1786,7 +2039,7 @@ class AsyncWebhookFlowBuilder(Object):
         """Waits for a capture.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the

@@ -55,6 +55,7 @@ class AsyncLocalServer(Object):
         port: int | None = None,
         capture_port: int | None = None,
         capture_bind: str | None = None,
+        smtp_port: int | None = None,
         data: str | PathLike[str] | None = None,
         hosted_limits: bool = False,
         pow_difficulty: int | None = None,
@@ -79,6 +80,8 @@ class AsyncLocalServer(Object):
                 used, or any.
             capture_port: The port of the capture URLs, chosen in the same way.
             capture_bind: The address that the capture port listens on; 127.0.0.1 by default.
+            smtp_port: The port that takes mail over SMTP, on 127.0.0.1, chosen in the same
+                way.
             data: A file that keeps everything across restarts. Without it the server lives in
                 memory.
             hosted_limits: Applies the hosted service's rate limits and the quotas of its free
@@ -111,6 +114,7 @@ class AsyncLocalServer(Object):
             "port": port,
             "capturePort": capture_port,
             "captureBind": capture_bind,
+            "smtpPort": smtp_port,
             "data": data,
             "hostedLimits": hosted_limits,
             "powDifficulty": pow_difficulty,
@@ -139,6 +143,11 @@ class AsyncLocalServer(Object):
     def webhook_url(self) -> str:
         """The URL under which `/w/<slug>` captures."""
         return run("LocalServer.webhookUrl", self)
+
+    @property
+    def smtp_port(self) -> int:
+        """The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS."""
+        return run("LocalServer.smtpPort", self)
 
     @property
     def api_key(self) -> str:

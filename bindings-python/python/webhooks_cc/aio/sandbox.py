@@ -218,7 +218,7 @@ class AsyncSandboxRequests(Namespace):
         """Returns the oldest capture that matches, waiting for it if need be.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the
@@ -249,7 +249,7 @@ class AsyncSandboxRequests(Namespace):
         """Returns the oldest `count` captures that match, oldest first. `count` is at most 25.
 
         Args:
-            timeout: How long to wait. Default: 30 s.
+            timeout: How long to wait. Default: 30 s, or 60 s for mail.
             poll_interval: The pause between polls, where there is no stream. Default: short
                 at first, then longer.
             since: The earliest arrival that counts. Default: five minutes ago, by the

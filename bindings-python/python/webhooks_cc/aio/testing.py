@@ -4,20 +4,24 @@
 from __future__ import annotations
 
 from webhooks_cc._handwritten.aio_testing import temporary_endpoint
-from webhooks_cc._matching import to_builtin, to_predicate
+from webhooks_cc._matching import to_builtin, to_criterion, to_predicate
 from webhooks_cc._values import (
+    UNSET,
+    clearable,
     given,
     observer,
 )
 from webhooks_cc.aio._bridge import call
 from webhooks_cc.models import (
     Endpoint,
+    Inbox,
     Request,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
+    from re import Pattern
     from typing import Any
 
     from webhooks_cc._types import Duration, Matcher
@@ -25,7 +29,7 @@ if TYPE_CHECKING:
         AsyncWebhooksCC,
     )
 
-__all__ = ["capture_during", "temporary_endpoint"]
+__all__ = ["capture_during", "capture_email_during", "temporary_endpoint"]
 
 
 async def capture_during(
@@ -47,7 +51,7 @@ async def capture_during(
     deletes the endpoint.
 
     Args:
-        timeout: How long to wait after the action. Default: 30 s.
+        timeout: How long to wait after the action. Default: 30 s, or 60 s for mail.
         poll_interval: The pause between polls, where there is no stream.
         count: How many captures to wait for. Default: 1.
         match: What a capture must look like. Default: any capture.
@@ -73,4 +77,68 @@ async def capture_during(
     }
     return await call(
         "testing.captureDuring", client, observer(action, Endpoint), given(options), into=[Request]
+    )
+
+
+async def capture_email_during(
+    client: AsyncWebhooksCC,
+    action: Callable[[str, Endpoint], object],
+    *,
+    tag: str | None = UNSET,
+    subject: str | Pattern[str] | None = None,
+    from_: str | Pattern[str] | None = None,
+    to: str | Pattern[str] | None = None,
+    timeout: Duration | None = None,
+    poll_interval: Duration | None = None,
+    count: int | None = None,
+    match: Matcher | None = None,
+    name: str | None = None,
+    ephemeral: bool | None = None,
+    expires_in: Duration | None = None,
+    mock_response: Mapping[str, Any] | None = None,
+    notification_url: str | None = None,
+    response_rules: Sequence[Mapping[str, Any]] | None = None,
+) -> list[Request]:
+    """Runs `action` with the address of a new endpoint, returns the mails that it causes, oldest
+    first, and deletes the endpoint. The address carries `tag`.
+
+    Args:
+        tag: Exactly this tag. Null asks for untagged mail.
+        subject: Part of the subject, in the same case, or a pattern to search it with.
+        from_: A whole From address in any case, or a pattern to search `Name <address>` with.
+        to: The same over To, Cc and the address that the mail was delivered to.
+        timeout: How long to wait after the action. Default: 30 s, or 60 s for mail.
+        poll_interval: The pause between polls, where there is no stream.
+        count: How many captures to wait for. Default: 1.
+        match: What a capture must look like. Default: any capture.
+        name: A name of at most 100 characters.
+        ephemeral: Whether it expires; after 12 hours unless `expires_in` says otherwise.
+        expires_in: How long it lasts.
+        mock_response: Its answer when no rule matches.
+        notification_url: Where a short notice of each capture goes.
+        response_rules: Its conditional answers; the first match wins.
+    """
+    options = {
+        "tag": clearable(tag),
+        "subject": to_criterion(subject),
+        "from": to_criterion(from_),
+        "to": to_criterion(to),
+        "timeout": timeout,
+        "pollInterval": poll_interval,
+        "count": count,
+        "match": to_builtin(match),
+        "name": name,
+        "ephemeral": ephemeral,
+        "expiresIn": expires_in,
+        "mockResponse": mock_response,
+        "notificationUrl": notification_url,
+        "responseRules": response_rules,
+        "predicate": to_predicate(match),
+    }
+    return await call(
+        "testing.captureEmailDuring",
+        client,
+        observer(lambda to: action(to.address, to.endpoint), Inbox),
+        given(options),
+        into=[Request],
     )

@@ -53,8 +53,10 @@ pub(super) async fn render(
         RenderFormat::Json => {
             let behaviour = Target::find(&app, &endpoint.slug, now)?.behaviour;
             request.add_email_extracts(&behaviour.outlets.fields, false);
-            let options =
-                EmailJsonOptions { include_extracts: Some(behaviour.outlets.include_extracts), fields: None };
+            let options = EmailJsonOptions {
+                include_extracts: Some(behaviour.outlets.include_extracts),
+                fields: None,
+            };
             build_email_json(&request, &behaviour.label, &options).map(|event| InboundEmail {
                 content_type: "application/json".into(),
                 body: event.to_string(),

@@ -104,7 +104,7 @@ async function readDeliveries(id) {
   return answer?.status === 200 ? answer.body : [];
 }
 
-function emptyView(endpoint) {
+function emptyView(endpoint, smtpPort) {
   if (!endpoint) {
     return [
       element("h1", "Nothing to watch yet"),
@@ -118,6 +118,12 @@ function emptyView(endpoint) {
   return [
     element("h2", "Try it"),
     element("pre", `curl --json '{"hello":"world"}' ${endpoint.url}`),
+    ...(endpoint.emailAddress
+      ? [
+          element("h2", "Or send mail"),
+          element("pre", `SMTP 127.0.0.1:${smtpPort}\nTo: ${endpoint.emailAddress}`),
+        ]
+      : []),
   ];
 }
 
@@ -153,7 +159,7 @@ async function update() {
   draw("captures", [lines, id], () => lines.map((line) => captureRow(line, id)));
   const shown = [endpoint?.url, request?.id, request?.signatureVerified, request?.signatureError];
   draw("capture", [shown, deliveries], () =>
-    request ? [...captureView(request), ...deliveriesView(deliveries)] : emptyView(endpoint),
+    request ? [...captureView(request), ...deliveriesView(deliveries)] : emptyView(endpoint, body.smtpPort),
   );
 }
 

@@ -9,7 +9,9 @@ use axum::{
     routing::get,
 };
 use serde_json::{Value, json};
-use webhooks_cc::{Request, email::extract_from_email, forwarding::ForwardingDelivery, inspect::to_curl};
+use webhooks_cc::{
+    Request, email::extract_from_email, forwarding::ForwardingDelivery, inspect::to_curl,
+};
 
 use crate::{
     accounts::{MAIL_DOMAIN, Person},
@@ -70,6 +72,7 @@ async fn overview(State(app): Shared, person: Person) -> Outcome<Json<Value>> {
         "email": person.email,
         "endpoints": endpoints,
         "agents": agents::connected(&app, person.reach())?,
+        "smtpPort": app.smtp_port,
         "shownCaptures": SHOWN_CAPTURES,
     })))
 }

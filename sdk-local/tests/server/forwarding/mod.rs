@@ -3,6 +3,7 @@
 mod crash;
 mod destinations;
 mod formats;
+mod mail;
 mod queue;
 
 use std::{sync::Arc, time::Duration};
@@ -126,12 +127,4 @@ async fn eventually<T>(mut look: impl AsyncFnMut() -> Option<T>) -> T {
         }
     };
     tokio::time::timeout(MINUTE, looking).await.unwrap()
-}
-
-/// Checks the members that `expected` has, and ignores the rest.
-#[track_caller]
-fn assert_members(actual: &Value, expected: Value) {
-    for (name, value) in expected.as_object().unwrap() {
-        assert_eq!(actual.get(name), Some(value), "{name} in {actual}");
-    }
 }

@@ -164,6 +164,10 @@ impl<'a> Scope<'a> {
                 Some(item) => format!("{}({item})", self.value(values, "eachValue")),
                 None => self.value(values, "writeMap"),
             },
+            Type::Union(choices) if matches!(choices[..], [Type::String, _]) => {
+                let change = self.converter(&choices[1], side)?.unwrap_or_default();
+                format!("{}({change})", self.value(values, "unlessText"))
+            }
             Type::Named(name) if self.is_native(name) => {
                 self.value(&value_file(name)?, &format!("{verb}{name}"))
             }

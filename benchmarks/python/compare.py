@@ -14,6 +14,8 @@ COMPARISONS = [
     ("wait", "capture to wait_for returning", "ms", 50),
     ("page", "a page of 1,000 captures of 1 KB", "ms", 4),
     ("page_read", "that page with every field read", "ms", 2),
+    ("mail_wait", "sending a 20 KB mail to having its code and link", "ms", 50),
+    ("mail_read", "fetching that mail, its code and its link", "ms", 2),
 ]
 WAIT_BUDGET_MS = 3
 
@@ -46,6 +48,7 @@ with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
         assert server.stdout is not None
         started = json.loads(server.stdout.readline())
         names = ("api_key", "base_url", "webhook_url")
-        compare({f"WHK_{name.upper()}": started[name] for name in names})
+        environment = {f"WHK_{name.upper()}": started[name] for name in names}
+        compare(environment | {"SMTP_PORT": str(started["smtp_port"])})
     finally:
         server.terminate()

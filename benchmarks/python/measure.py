@@ -9,6 +9,7 @@ import time
 FIELDS = """id endpoint_id method path headers body query_params ip size received_at content_type
 body_raw signature_verified signature_error signing_provider kind email extracts email_fields
 reply_text"""
+LINK = "https://shop.test/confirm?token=1"
 
 
 def start() -> float:
@@ -87,6 +88,58 @@ def page(fields: str = "id") -> float:
 
 def page_read() -> float:
     return page(FIELDS)
+
+
+def send_mail(address: str) -> float:
+    """Sends a mail of 20 KB, and returns when its `DATA` began."""
+    import os
+    import smtplib
+
+    row = '<tr><td>Item 1042<td>$12.99<td><a href="https://shop.test/items/1042">View</a>\n'
+    action = f'<p>Your code<h1>482 913</h1><a href="{LINK}">Confirm</a>'
+    with smtplib.SMTP("127.0.0.1", int(os.environ["SMTP_PORT"]), "localhost") as mailer:
+        mailer.mail("shop@shop.test")
+        mailer.rcpt(address)
+        began = time.perf_counter()
+        mailer.data(f"Content-Type: text/html\n\n{row * (20480 // len(row))}{action}")
+    return began
+
+
+def mail_wait() -> float:
+    import random
+    from concurrent.futures import ThreadPoolExecutor
+    from statistics import median
+
+    from webhooks_cc import WebhooksCC, extract_code, extract_link
+
+    def send_later(address: str) -> float:
+        time.sleep(random.uniform(0.05, 1.05))
+        return send_mail(address)
+
+    client, delays = WebhooksCC(), []
+    with ThreadPoolExecutor() as sender:
+        for _ in range(5):
+            endpoint = client.endpoints.create()
+            sent = sender.submit(send_later, client.emails.address(endpoint))
+            mail = client.emails.wait_for(endpoint.slug)
+            assert (extract_code(mail), extract_link(mail)) == ("482913", LINK)
+            delays.append(time.perf_counter() - sent.result())
+    return median(delays)
+
+
+def mail_read() -> float:
+    """The published package cannot extract. It reads what the server has extracted."""
+    from webhooks_cc import WebhooksCC, extract_code, extract_link
+
+    client, calls = WebhooksCC(), 200
+    endpoint = client.endpoints.create()
+    send_mail(client.emails.address(endpoint))
+    mail_id = client.emails.wait_for(endpoint.slug).id
+    began = time.perf_counter()
+    for _ in range(calls):
+        mail = client.emails.get(mail_id)
+        assert (extract_code(mail), extract_link(mail)) == ("482913", LINK)
+    return (time.perf_counter() - began) / calls
 
 
 print(1000 * globals()[sys.argv[1]]())

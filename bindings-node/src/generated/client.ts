@@ -2,6 +2,8 @@
 
 import type {
   ClaimPollResult,
+  EmailReceivedEvent,
+  EmailRequest,
   FetchableRequest,
   RequestsExport,
   SDKDescription,
@@ -10,7 +12,7 @@ import type {
 import { type CallOptions, call, run, signalOf } from "../bridge/call.js";
 import { Cursor } from "../bridge/cursor.js";
 import { type AfterThis, Resource, adopt, chain } from "../bridge/resource.js";
-import { convert, writeFunction } from "../bridge/values.js";
+import { convert, unlessText, writeFunction } from "../bridge/values.js";
 import { verifySignature } from "../flow.js";
 import { type Response, readResponse } from "../values/response.js";
 import {
@@ -26,13 +28,18 @@ import {
   writeAgentOptions,
   writeClientOptions,
   writeCreateEndpointOptions,
+  writeEndpoint,
   writeExportRequestsOptions,
+  writeInboundEmailOptions,
+  writeListEmailsOptions,
   writeListRequestsOptions,
   writeMockResponse,
   writePreviewResponseOptions,
+  writeRequest,
   writeSendOptions,
   writeSubscribeOptions,
   writeUpdateEndpointOptions,
+  writeWaitForEmailOptions,
   writeWaitOptions,
   writeWatchOptions,
 } from "./conversions.js";
@@ -55,14 +62,19 @@ import type {
   DestinationInput,
   DestinationPreview,
   DestinationTestResult,
+  EmailToJsonOptions,
   Endpoint,
   ExportRequestsOptions,
   FlowCapture,
   FlowResult,
   ForwardingDelivery,
   IdentityAssertionResult,
+  InboundEmail,
+  InboundEmailFormat,
+  InboundEmailOptions,
   ListDeliveriesOptions,
   ListDestinationsOptions,
+  ListEmailsOptions,
   ListEndpointsOptions,
   ListRequestsOptions,
   MockResponse,
@@ -72,12 +84,16 @@ import type {
   RedeliverOptions,
   Redeliveries,
   Redelivery,
+  RenderEmailOptions,
+  RenderedEmail,
   ReplayOptions,
   Request,
   RequestPage,
   ResponsePreview,
   SearchOptions,
   SendOptions,
+  SendTestEmailOptions,
+  SendTestEmailResult,
   ServiceAuthRegistration,
   SubscribeOptions,
   Team,
@@ -89,6 +105,7 @@ import type {
   UpdateEndpointOptions,
   UsageInfo,
   WaitForClaimOptions,
+  WaitForEmailOptions,
   WaitOptions,
   WatchOptions,
 } from "./types.js";
@@ -390,6 +407,99 @@ export class WebhooksCC extends Resource {
         [this],
         [slug, convert(options, writeExportRequestsOptions)],
         signalOf(options),
+      );
+    },
+  };
+
+  readonly emails = {
+    /**
+     * The address of an endpoint, given its slug or the endpoint itself, with `+tag` if there
+     * is a tag.
+     */
+    address: (endpoint: string | Endpoint, tag?: string | null): string => {
+      return run(
+        "WebhooksCC.emails.address",
+        [this],
+        [convert(endpoint, unlessText(writeEndpoint)), tag],
+      );
+    },
+
+    /** Lists those of an endpoint's newest mails that match, newest first. */
+    list: async (slug: string, options?: ListEmailsOptions): Promise<EmailRequest[]> => {
+      return call(
+        "WebhooksCC.emails.list",
+        [this],
+        [slug, convert(options, writeListEmailsOptions)],
+        signalOf(options),
+      );
+    },
+
+    /** Reads one mail. The id of a webhook is not found. */
+    get: async (requestId: string, options?: CallOptions): Promise<EmailRequest> => {
+      return call("WebhooksCC.emails.get", [this], [requestId], signalOf(options));
+    },
+
+    /** Returns the newest mail that matches, if there is one, without waiting. */
+    latest: async (slug: string, options?: ListEmailsOptions): Promise<EmailRequest | null> => {
+      return call(
+        "WebhooksCC.emails.latest",
+        [this],
+        [slug, convert(options, writeListEmailsOptions)],
+        signalOf(options),
+      );
+    },
+
+    /** Returns the oldest mail that matches, as soon as it arrives. */
+    waitFor: async (slug: string, options?: WaitForEmailOptions): Promise<EmailRequest> => {
+      return call(
+        "WebhooksCC.emails.waitFor",
+        [this],
+        [slug, convert(options, writeWaitForEmailOptions)],
+        signalOf(options),
+      );
+    },
+
+    /** Returns the oldest `count` mails that match, oldest first. */
+    waitForAll: async (
+      slug: string,
+      options: { count: number } & WaitForEmailOptions,
+    ): Promise<EmailRequest[]> => {
+      return call(
+        "WebhooksCC.emails.waitForAll",
+        [this],
+        [slug, options?.count, convert(options, writeWaitForEmailOptions)],
+        signalOf(options),
+      );
+    },
+
+    /** Has the server capture a sample mail with a code and a link. It counts against the quota. */
+    sendTest: async (
+      slug: string,
+      options?: SendTestEmailOptions,
+    ): Promise<SendTestEmailResult> => {
+      return call("WebhooksCC.emails.sendTest", [this], [slug, options], signalOf(options));
+    },
+
+    /** Has the server turn a mail into the webhook that forwarding or a mail service would post. */
+    render: async (requestId: string, options: RenderEmailOptions): Promise<RenderedEmail> => {
+      return call("WebhooksCC.emails.render", [this], [requestId, options], signalOf(options));
+    },
+
+    /** Builds the `email.received` event for a mail, without asking the server. */
+    toJson: (email: Request, options?: EmailToJsonOptions): EmailReceivedEvent => {
+      return run("WebhooksCC.emails.toJson", [this], [convert(email, writeRequest), options]);
+    },
+
+    /** Renders a mail as a mail service's inbound webhook, without asking the server. */
+    toInbound: async (
+      email: Request,
+      format: InboundEmailFormat,
+      options?: InboundEmailOptions,
+    ): Promise<InboundEmail> => {
+      return run(
+        "WebhooksCC.emails.toInbound",
+        [this],
+        [convert(email, writeRequest), format, convert(options, writeInboundEmailOptions)],
       );
     },
   };

@@ -163,6 +163,32 @@ export function writeSubscribeOptions(value: never): unknown {
   });
 }
 
+export function writeListEmailsOptions(value: never): unknown {
+  return withFields(splitMatch(value), {
+    subject: writeTextCriterion,
+    from: writeTextCriterion,
+    to: writeTextCriterion,
+    since: writeMoment,
+    match: writeMatcher,
+    predicate: writeFunction({ write: Boolean }),
+  });
+}
+
+export function writeWaitForEmailOptions(value: never): unknown {
+  return withFields(splitMatch(value), {
+    subject: writeTextCriterion,
+    from: writeTextCriterion,
+    to: writeTextCriterion,
+    since: writeMoment,
+    match: writeMatcher,
+    predicate: writeFunction({ write: Boolean }),
+  });
+}
+
+export function writeInboundEmailOptions(value: never): unknown {
+  return withFields(value, { now: writeMoment });
+}
+
 export function writeSendOptions(value: never): unknown {
   return withFields(value, { headers: writeMap, body: writeBody, overrides: writeMap });
 }
@@ -173,6 +199,18 @@ export function writeVerifyOptions(value: never): unknown {
 
 export function writeCaptureOptions(value: never): unknown {
   return withFields(splitMatch(value), {
+    match: writeMatcher,
+    mockResponse: writeMockResponse,
+    responseRules: each(writeResponseRule),
+    predicate: writeFunction({ write: Boolean }),
+  });
+}
+
+export function writeCaptureEmailOptions(value: never): unknown {
+  return withFields(splitMatch(value), {
+    subject: writeTextCriterion,
+    from: writeTextCriterion,
+    to: writeTextCriterion,
     match: writeMatcher,
     mockResponse: writeMockResponse,
     responseRules: each(writeResponseRule),
@@ -209,10 +247,6 @@ export function writeSubjectEmail(value: never): unknown {
 }
 
 export function writeRenderOptions(value: never): unknown {
-  return withFields(value, { now: writeMoment });
-}
-
-export function writeInboundEmailOptions(value: never): unknown {
   return withFields(value, { now: writeMoment });
 }
 

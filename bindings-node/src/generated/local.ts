@@ -58,6 +58,11 @@ export class LocalServer extends Resource {
     return run("LocalServer.webhookUrl", [this], []);
   }
 
+  /** The port on 127.0.0.1 that takes mail for the endpoints, over SMTP without TLS. */
+  get smtpPort(): number {
+    return run("LocalServer.smtpPort", [this], []);
+  }
+
   /** The API key of the server's own account. */
   get apiKey(): string {
     return run("LocalServer.apiKey", [this], []);
@@ -216,8 +221,8 @@ export class LocalServer extends Resource {
 
   /** The properties that are safe to print. */
   override toJSON(): object {
-    const { baseUrl, webhookUrl, personEmail } = this;
-    return { baseUrl, webhookUrl, personEmail };
+    const { baseUrl, webhookUrl, smtpPort, personEmail } = this;
+    return { baseUrl, webhookUrl, smtpPort, personEmail };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -505,6 +505,37 @@ export interface NearMiss {
   reason: string;
 }
 
+/** What became of a test mail. */
+export interface SendTestEmailResult {
+  /** `captured`. */
+  status: string;
+  /** The id of the capture, if the server knows it yet. */
+  requestId: string | null;
+}
+
+/** A mail as a webhook, ready to post. */
+export interface RenderedEmail {
+  /** Whose webhook it imitates. */
+  format: RenderFormat;
+  /** `POST`. */
+  method: string;
+  /** The headers to send it with. */
+  headers: Record<string, string>;
+  /** The text to post. */
+  body: string;
+}
+
+/** A webhook that the server can make of a mail. */
+export type RenderFormat = "json" | "postmark" | "sendgrid" | "mailgun" | "cloudmailin";
+
+/** The body of an inbound webhook. */
+export interface InboundEmail {
+  /** The `Content-Type` to send it with. */
+  contentType: string;
+  /** The text to post. */
+  body: string;
+}
+
 /** A request that is ready to send. */
 export interface BuiltRequest {
   /** The HTTP method, in upper case. */
@@ -1199,14 +1230,6 @@ export interface ParsedReply {
   signature: string | null;
 }
 
-/** The body of an inbound webhook. */
-export interface InboundEmail {
-  /** The `Content-Type` to send it with. */
-  contentType: string;
-  /** The text to post. */
-  body: string;
-}
-
 /** An agent that a person has approved. */
 export interface ConnectedAgent {
   /** The id of its registration. */
@@ -1363,7 +1386,7 @@ export interface SandboxListOptions extends CallOptions {
 
 /** What to wait for, and how long. */
 export interface WaitOptions {
-  /** How long to wait. Default: 30 s. */
+  /** How long to wait. Default: 30 s, or 60 s for mail. */
   timeout?: number | string;
   /** The pause between polls, where there is no stream. Default: short at first, then longer. */
   pollInterval?: number | string;
@@ -1542,6 +1565,84 @@ export interface SubscribeOptions extends CallOptions, SubscribeOptionsExtras {
   idleTimeout?: number | string;
   /** Gets the number of each attempt to reconnect. */
   onReconnect?: (value: number) => unknown;
+}
+
+/** Which of an endpoint's mails to read. */
+export interface ListEmailsOptions extends CallOptions {
+  /** Exactly this tag. Null asks for untagged mail. */
+  tag?: string | null;
+  /** Part of the subject, in the same case, or a pattern to search it with. */
+  subject?: TextCriterion;
+  /** A whole From address in any case, or a pattern to search `Name <address>` with. */
+  from?: TextCriterion;
+  /** The same over To, Cc and the address that the mail was delivered to. */
+  to?: TextCriterion;
+  /** How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000. */
+  limit?: number;
+  /** Only those that arrived at or after this moment. */
+  since?: number | Date;
+  /** What else a mail must look like. */
+  match?: Predicate;
+}
+
+/** Which mail to wait for, and how long. */
+export interface WaitForEmailOptions extends CallOptions {
+  /** Exactly this tag. Null asks for untagged mail. */
+  tag?: string | null;
+  /** Part of the subject, in the same case, or a pattern to search it with. */
+  subject?: TextCriterion;
+  /** A whole From address in any case, or a pattern to search `Name <address>` with. */
+  from?: TextCriterion;
+  /** The same over To, Cc and the address that the mail was delivered to. */
+  to?: TextCriterion;
+  /** How long to wait. Default: 30 s, or 60 s for mail. */
+  timeout?: number | string;
+  /** The pause between polls, where there is no stream. Default: short at first, then longer. */
+  pollInterval?: number | string;
+  /** The earliest arrival that counts. Default: five minutes ago, by the server's clock. */
+  since?: number | Date;
+  /** What a capture must look like. Default: any capture. */
+  match?: Predicate;
+}
+
+/** Where a test mail goes. */
+export interface SendTestEmailOptions extends CallOptions {
+  /** What follows the `+` in the recipient. Default: no tag. */
+  tag?: string;
+}
+
+/** What to make of a mail. */
+export interface RenderEmailOptions extends CallOptions {
+  /** Whose webhook to imitate. */
+  format: RenderFormat;
+  /** The key that signs the `mailgun` format, of at most 200 characters. */
+  mailgunSigningKey?: string;
+}
+
+/** What the `email.received` event of a mail includes. */
+export interface EmailToJsonOptions {
+  /** The endpoint that the event names. Default: the slug in the mail's address. */
+  endpoint?: EndpointLabel;
+  /** Whether it has `codes` and `links`. Default: true. */
+  includeExtracts?: boolean;
+  /** The named fields to read. Default: the values that the capture already has. */
+  fields?: readonly EmailField[];
+}
+
+/** An endpoint as templates and forwarded events name it. */
+export interface EndpointLabel {
+  /** Its slug. */
+  slug: string;
+  /** Its name. */
+  name?: string;
+}
+
+/** How a Mailgun payload is signed. */
+export interface InboundEmailOptions {
+  /** The key to sign with. Without one, `signature` is empty. */
+  mailgunSigningKey?: string;
+  /** The moment of signing. Default: this machine's clock. */
+  now?: number | Date;
 }
 
 /** What to send, and as which provider. */
@@ -1738,7 +1839,47 @@ export interface RedeliverOptions extends CallOptions {
 
 /** The endpoint to make for an action, and what to wait for on it. */
 export interface CaptureOptions extends CallOptions {
-  /** How long to wait after the action. Default: 30 s. */
+  /** How long to wait after the action. Default: 30 s, or 60 s for mail. */
+  timeout?: number | string;
+  /** The pause between polls, where there is no stream. */
+  pollInterval?: number | string;
+  /** How many captures to wait for. Default: 1. */
+  count?: number;
+  /** What a capture must look like. Default: any capture. */
+  match?: Predicate;
+  /** A name of at most 100 characters. */
+  name?: string;
+  /** Whether it expires; after 12 hours unless `expires_in` says otherwise. */
+  ephemeral?: boolean;
+  /** How long it lasts. */
+  expiresIn?: number | string;
+  /** Its answer when no rule matches. */
+  mockResponse?: MockResponse;
+  /** Where a short notice of each capture goes. */
+  notificationUrl?: string;
+  /** Its conditional answers; the first match wins. */
+  responseRules?: readonly ResponseRule[];
+}
+
+/** A new endpoint, and where to send it mail. */
+export interface Inbox {
+  /** The endpoint's address, with the tag if one was asked for. */
+  address: string;
+  /** The endpoint. */
+  endpoint: Endpoint;
+}
+
+/** The endpoint to make for an action, and the mail to wait for on it. */
+export interface CaptureEmailOptions extends CallOptions {
+  /** Exactly this tag. Null asks for untagged mail. */
+  tag?: string | null;
+  /** Part of the subject, in the same case, or a pattern to search it with. */
+  subject?: TextCriterion;
+  /** A whole From address in any case, or a pattern to search `Name <address>` with. */
+  from?: TextCriterion;
+  /** The same over To, Cc and the address that the mail was delivered to. */
+  to?: TextCriterion;
+  /** How long to wait after the action. Default: 30 s, or 60 s for mail. */
   timeout?: number | string;
   /** The pause between polls, where there is no stream. */
   pollInterval?: number | string;
@@ -1938,14 +2079,6 @@ export interface RenderOptions {
   maxBytes?: number;
 }
 
-/** An endpoint as templates and forwarded events name it. */
-export interface EndpointLabel {
-  /** Its slug. */
-  slug: string;
-  /** Its name. */
-  name?: string;
-}
-
 /** What an `email.received` event includes. */
 export interface EmailJsonOptions {
   /** Whether it has `codes` and `links`. Default: true. */
@@ -1960,14 +2093,6 @@ export interface ExtractLinkOptions {
   actionOnly?: boolean;
 }
 
-/** How a Mailgun payload is signed. */
-export interface InboundEmailOptions {
-  /** The key to sign with. Without one, `signature` is empty. */
-  mailgunSigningKey?: string;
-  /** The moment of signing. Default: this machine's clock. */
-  now?: number | Date;
-}
-
 /** The settings of a `LocalServer`(crate::LocalServer). All are optional. */
 export interface LocalServerOptions extends CallOptions {
   /** The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any. */
@@ -1976,6 +2101,8 @@ export interface LocalServerOptions extends CallOptions {
   capturePort?: number;
   /** The address that the capture port listens on; 127.0.0.1 by default. */
   captureBind?: string;
+  /** The port that takes mail over SMTP, on 127.0.0.1, chosen in the same way. */
+  smtpPort?: number;
   /** A file that keeps everything across restarts. Without it the server lives in memory. */
   data?: string;
   /** Applies the hosted service's rate limits and the quotas of its free plan. */

@@ -362,8 +362,11 @@ type RenderEmailOptions struct {
 	MailgunSigningKey string `json:"mailgunSigningKey,omitzero" wire:"secret"`
 }
 
-// Format prints the fields, and hides the secret ones.
-func (r RenderEmailOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(r)) }
+// String gives the fields, and hides the secret ones.
+func (r RenderEmailOptions) String() string { return wire.Redacted(r) }
+
+// GoString hides the secret fields from %#v.
+func (r RenderEmailOptions) GoString() string { return wire.Redacted(r) }
 
 // LogValue hides the secret fields from log/slog.
 func (r RenderEmailOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(r)) }

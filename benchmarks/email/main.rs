@@ -81,7 +81,8 @@ async fn say(mailer: &mut BufReader<TcpStream>, line: &str, expected: &str) -> R
 }
 
 fn micros_per_kb(piece: &str, size: usize) -> f64 {
-    let content = EmailContent { html: Some(piece.repeat(size / piece.len())), ..Default::default() };
+    let content =
+        EmailContent { html: Some(piece.repeat(size / piece.len())), ..Default::default() };
     let time = |_| {
         let began = Instant::now();
         black_box(extract_from_email(black_box(&content)));

@@ -2,9 +2,9 @@
 
 use indexmap::IndexSet;
 
-use super::{MAX_EXTRACTS, Pattern, html::cells, links::BARE_URL};
+use super::{MAX_EXTRACTS, Pattern, html::cells, last, links::BARE_URL};
 
-/// How far from a candidate a keyword counts, in bytes.
+/// How far from a candidate a keyword counts, in characters.
 const NEAR: usize = 48;
 /// The same for a sentence that ends in a colon before the candidate, and for the lines above.
 const FAR: usize = 200;
@@ -18,8 +18,9 @@ static CANDIDATE: Pattern =
 
 // The rest are matched against text in lower case.
 static CODE_WORD: Pattern = pattern!(
-    r"(?-u:\b)(?:[a-zä]*codes?|otp|pin|token|c[oó]digo|codice|[a-z]*kode?|one[- ]time password)",
-    r"(?-u:\b)|код|验证码|驗證碼|コード|코드|인증번호",
+    r"(?-u:\b)(?:[a-zä]*codes?|otp|pin|token|c[oó]digo|codice|[a-z]*k[oó]d(?:e|en|u|unuz)?|",
+    r"[a-z]*koodi(?:si)?|one[- ]time password)(?-u:\b)|(?-u:\b)mã |код|κωδικ|رمز|קוד|कोड|รหัส|",
+    r"验证码|校验码|驗證碼|コード|認証番号|코드|인증 ?번호",
 );
 static TOPIC_WORD: Pattern = pattern!(
     r"(?-u)\b(?:verif(?:y|ication)|one[- ]time|security|confirmation|2fa|two[- ]factor|",
@@ -32,23 +33,27 @@ static NAMED_AFTER: Pattern = pattern!(r"^\*? (?:is|as) (?:your|the) ");
 /// Codes of other kinds, which are blanked out before keywords are looked for.
 static OTHER_CODE: Pattern = pattern!(
     r"(?-u:\b)(?:zip|post|postal|area|country|error|status|promo|promotion|discount|coupon|",
-    r"tracking|sort|product|qr|bar|uni|en|de)[- ]?codes?(?-u:\b)",
+    r"tracking|sort|product|qr|bar|uni|en|de|gutschein|rabatt|kortings|fehler)[- ]?codes?(?-u:\b)|",
+    r"(?-u:\b)(?:lines of code|(?:code|c[oó]digo|codice|kod) (?:de )?",
+    r"(?:postal|pocztowy|promo|descuento|desconto|sconto|réduction|suivi|erro)[a-z]*)|промокод",
 );
 /// A label that makes the next number something else. Group 1 is a colon or verb after it.
 static OTHER_LABEL: Pattern = pattern!(
     r"(?:(?-u:\b)(?:order|invoice|receipt|ref|reference|ticket|case|account|customer|member|",
     r"booking|transaction|tracking|id|phone|tel|mobile|call|call us|text|dial|fax|ext|suite|box|",
     r"total|amount|price|balance|ending|copyright|usd|eur|gbp)|[©$€£¥#§])\.?",
-    r"(?: (?:number|no\.?|nr\.?|id|at|on|in|with|of))?( ?:| is)?[ *]*$",
+    r"(?: (?:number|confirmation|no\.?|nr\.?|id|at|on|in|with|of))?( ?:| is)?[ *]*$",
 );
 static UNIT: Pattern = pattern!(
     r"^ ?(?:[€£¥]|(?:usd|eur|gbp|kr|dollars|euros|points|credits|seconds|minutes|hours|days|",
-    r"users|times)(?-u:\b))",
+    r"users|times|ms|[kmg]b|lines|items)(?-u:\b))",
 );
 
 /// How sure the words make us. Only the surest codes in a mail are kept.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Evidence {
+    /// It has no digit, so it may be a word, but it stands alone where a code was announced.
+    Lettered,
     /// A word such as "verify" is near.
     Topic,
     /// A word such as "code" is near, or the candidate stands alone under some keyword.
@@ -83,6 +88,9 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
         for run in CANDIDATE.find_iter(&line) {
             for (start, written) in split_run(run.start(), run.as_str()) {
                 let evidence = match (&line[..start], above.last()) {
+                    (_, previous) if is_word(written) => previous
+                        .filter(|it| written == content && announces_code(it))
+                        .map(|_| Evidence::Lettered),
                     _ if run.as_str() == content => judge_alone(&above),
                     // The sentence was wrapped just before the candidate.
                     ("", Some(previous)) if leads_up(previous) => {
@@ -131,7 +139,7 @@ fn split_run(start: usize, run: &str) -> Vec<(usize, &str)> {
     let lengths: Vec<_> = run.split([' ', '-']).map(str::len).collect();
     let has_letter = run.contains(char::is_alphabetic);
     let is_code = match lengths[..] {
-        [length] if has_letter => length >= 6 && run.contains(char::is_numeric),
+        [length] if has_letter => length >= 5,
         [4..=8] | [3, 3] | [4, 4] => true,
         [2, 2, 2] => !run.contains('-'),
         _ => (4..=8).contains(&lengths.len()) && lengths.iter().all(|length| *length == 1),
@@ -147,11 +155,20 @@ fn split_run(start: usize, run: &str) -> Vec<(usize, &str)> {
     placed.filter(|(_, part)| !has_letter && is_long(part)).collect()
 }
 
-/// Years and words with a hyphen are codes only when the text says so.
+fn is_word(written: &str) -> bool {
+    written.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+fn announces_code(before: &str) -> bool {
+    leads_up(before) && CODE_WORD.is_match(last_sentence(before))
+}
+
+/// Years, and short or hyphenated mixes of letters and digits, are codes only when the text says so.
 fn is_doubtful(written: &str) -> bool {
     let is_year = |part: &str| part.len() == 4 && ("1900".."2100").contains(&part);
     written.split([' ', '-']).all(is_year)
-        || (written.contains('-') && written.contains(char::is_alphabetic))
+        || (written.contains(char::is_alphabetic)
+            && (written.contains('-') || (written.len() == 5 && !is_word(written))))
 }
 
 fn judge_alone(above: &[String]) -> Option<Evidence> {
@@ -186,7 +203,7 @@ fn judge_in_line(before: &str, written: &str, after: &str) -> Option<Evidence> {
     if far.ends_with(|it: char| ":./-".contains(it)) {
         return None;
     }
-    if leads_up(&far) && CODE_WORD.is_match(last_sentence(&far)) {
+    if announces_code(&far) {
         return Some(Evidence::Stated);
     }
     let is_to_be_typed =
@@ -228,10 +245,6 @@ fn is_labelled_otherwise(before: &str, line_ends: bool) -> bool {
 /// Text in lower case, with codes of other kinds turned into a label.
 fn words(text: &str) -> String {
     OTHER_CODE.replace_all(&text.to_lowercase(), "§").into_owned()
-}
-
-fn last(text: &str, bytes: usize) -> &str {
-    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
 }
 
 fn last_sentence(text: &str) -> &str {

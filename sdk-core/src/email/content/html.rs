@@ -32,7 +32,10 @@ pub fn html_to_text(html: &str) -> String {
 
 pub(super) struct Anchor {
     pub(super) href: String,
+    /// Its text, or else the description of its image.
     pub(super) label: String,
+    /// What stands before it in its block, back to the link before.
+    pub(super) lead: String,
 }
 
 pub(super) struct Document {
@@ -49,9 +52,10 @@ impl Document {
         for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
             match token {
                 Token::StartTag(tag) => {
-                    let href = tag.attributes.get(b"href".as_slice());
-                    let href = href.map(|href| String::from_utf8_lossy(href).into_owned());
-                    reader.tag(&String::from_utf8_lossy(&tag.name), true, href);
+                    let name = String::from_utf8_lossy(&tag.name);
+                    let wanted = if name == "img" { "alt" } else { "href" };
+                    let value = tag.attributes.get(wanted.as_bytes());
+                    reader.tag(&name, true, value.map(|it| String::from_utf8_lossy(it).into()));
                 }
                 Token::EndTag(tag) => reader.tag(&String::from_utf8_lossy(&tag.name), false, None),
                 Token::String(text) => reader.text(&String::from_utf8_lossy(&text)),
@@ -73,22 +77,37 @@ struct Reader {
     text: String,
     anchors: Vec<Anchor>,
     /// The open link, and where its label starts in `text`.
-    anchor: Option<(String, usize)>,
+    anchor: Option<(Anchor, usize)>,
+    /// Where in `text` the last block or link ended.
+    lead_start: usize,
     unseen: bool,
     preformatted: bool,
 }
 
 impl Reader {
-    fn tag(&mut self, name: &str, opens: bool, href: Option<String>) {
-        self.text.push(match name {
+    /// `attribute` is a link's `href`, or an image's `alt`.
+    fn tag(&mut self, name: &str, opens: bool, attribute: Option<String>) {
+        let gap = match name {
             "td" | "th" => '\t',
             _ if BLOCKS.contains(&name) => '\n',
             _ => ' ',
-        });
+        };
+        self.text.push(gap);
+        if gap != ' ' && name != "br" {
+            self.lead_start = self.text.len();
+        }
         match name {
             "a" => {
                 self.close_anchor();
-                self.anchor = href.map(|href| (href, self.text.len()));
+                self.anchor = attribute.map(|href| {
+                    let lead = self.text[self.lead_start..].to_owned();
+                    (Anchor { href, label: String::new(), lead }, self.text.len())
+                });
+            }
+            "img" => {
+                if let Some(((anchor, _), alt)) = self.anchor.as_mut().zip(attribute) {
+                    anchor.label = collapse(&alt);
+                }
             }
             "pre" => self.preformatted = opens,
             _ if UNSEEN.contains(&name) => self.unseen = opens,
@@ -103,8 +122,13 @@ impl Reader {
     }
 
     fn close_anchor(&mut self) {
-        if let Some((href, start)) = self.anchor.take() {
-            self.anchors.push(Anchor { href, label: collapse(&self.text[start..]) });
+        if let Some((mut anchor, start)) = self.anchor.take() {
+            let shown = collapse(&self.text[start..]);
+            if !shown.is_empty() {
+                anchor.label = shown;
+            }
+            self.anchors.push(anchor);
+            self.lead_start = self.text.len();
         }
     }
 }

@@ -74,7 +74,7 @@ pub fn extract_from_email(content: &EmailContent) -> EmailExtracts {
         [&content.subject, &content.text].map(|it| it.as_deref().unwrap_or_default());
     EmailExtracts {
         codes: codes::find(subject, [text, &document.text]),
-        links: links::find(&document.anchors, [text, &document.text]),
+        links: links::find(subject, &document.anchors, [text, &document.text]),
     }
 }
 
@@ -87,6 +87,11 @@ pub fn extract_code(request: &Request) -> Result<Option<String>> {
 /// signs in or the like.
 pub fn extract_link(request: &Request, action_only: bool) -> Result<Option<String>> {
     Ok(extract_from_email(&request.parsed_email()?.into()).first_link(action_only))
+}
+
+/// The end of `text`, of at most so many characters.
+fn last(text: &str, characters: usize) -> &str {
+    text.char_indices().nth_back(characters - 1).map_or(text, |(start, _)| &text[start..])
 }
 
 impl EmailExtracts {

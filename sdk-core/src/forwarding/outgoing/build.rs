@@ -15,7 +15,8 @@ use crate::{
     providers::{sign_forwarded, sign_relayed},
 };
 
-pub(super) const USER_AGENT: &str = "webhooks.cc (+https://webhooks.cc/docs/forwarding)";
+/// The `User-Agent` of what a server makes of a capture.
+pub const USER_AGENT: &str = "webhooks.cc (+https://webhooks.cc/docs/forwarding)";
 const JSON: &str = "application/json";
 /// What a URL would read as something other than itself. `Url` encodes the rest.
 const AMBIGUOUS: &AsciiSet = &CONTROLS.add(b'%').add(b'\\').add(b' ').add(b'?').add(b'#');

@@ -6,6 +6,7 @@ mod courier;
 mod parcel;
 mod saved;
 
+pub use build::USER_AGENT;
 pub use courier::Courier;
 pub use parcel::{Parcel, REQUEST_RECEIVED};
 pub use saved::SavedDestination;

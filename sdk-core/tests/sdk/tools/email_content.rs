@@ -87,6 +87,18 @@ fn other_numbers_are_not_codes() {
 }
 
 #[test]
+fn whole_mails_give_the_code_and_the_link_that_a_reader_would_pick() {
+    let file: serde_json::Value =
+        serde_json::from_str(include_str!("../../../../conformance/vectors/emails.json")).unwrap();
+    let misread = file["vectors"].as_array().unwrap().iter().filter_map(|mail| {
+        let extracts = extract_from_email(&from(mail.clone()));
+        let found = json!([extracts.first_code(), extracts.first_link(false)]);
+        (found != json!([mail["code"], mail["link"]])).then(|| format!("{}: {found}", mail["name"]))
+    });
+    assert_eq!(misread.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
 fn the_action_link_comes_first_and_footers_are_dropped() {
     let html = r#"<a href="https://auth.acme.test"><img></a> <a href="https://acme.test/blog">Blog</a>
         <a href='https://support.acme.test/v?token=abc&amp;next=%2F&copy=1'><b>Confirm</b>

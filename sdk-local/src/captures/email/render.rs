@@ -13,6 +13,7 @@ use webhooks_cc::{
         EmailJsonOptions, InboundEmail, InboundEmailFormat, InboundEmailOptions,
         RenderEmailOptions, RenderFormat, RenderedEmail, build_email_json, render_inbound_email,
     },
+    forwarding::USER_AGENT,
 };
 
 use crate::{
@@ -27,7 +28,6 @@ use crate::{
 const RENDERS: Limit = Limit::new("render", 120, MINUTE);
 const MAX_BODY: usize = 4 << 10;
 const MAX_KEY_CHARS: usize = 200;
-const USER_AGENT: &str = "webhooks.cc (+https://webhooks.cc/docs/forwarding)";
 
 pub(super) async fn render(
     State(app): Shared,

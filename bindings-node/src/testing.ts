@@ -7,7 +7,10 @@ import * as generated from "./generated/testing.js";
 import type { CaptureEmailOptions, CreateEndpointOptions, Endpoint } from "./generated/types.js";
 
 export * from "./generated/testing.js";
-export type { CaptureEmailOptions as CaptureEmailDuringOptions, CaptureOptions as CaptureDuringOptions } from "./generated/types.js";
+export type {
+  CaptureEmailOptions as CaptureEmailDuringOptions,
+  CaptureOptions as CaptureDuringOptions,
+} from "./generated/types.js";
 
 /** An endpoint that `await using` deletes. */
 export interface TemporaryEndpoint extends Endpoint, AsyncDisposable {}

@@ -31,7 +31,8 @@ def test_address_and_wait_for(client, endpoint):
     assert address == sdk.email_address(endpoint.slug, "run")
     send(address)
     mail = client.emails.wait_for(endpoint.slug, tag="run", from_="HI@shop.test", to=address)
-    assert sdk.is_email_request(mail) and sdk.match_email(subject="café")(mail)
+    assert sdk.is_email_request(mail)
+    assert sdk.match_email(subject="café")(mail)
     assert (sdk.extract_code(mail), sdk.extract_link(mail, action_only=True)) == ("482913", LINK)
     assert mail.extracts.codes == ["482913"]
     assert str(mail.email.from_[0]) == "Shop <hi@shop.test>"

@@ -69,7 +69,9 @@ function verdict({ signatureVerified, signatureError, signingProvider }) {
 }
 
 const mailboxes = (list) =>
-  list.map(({ name, address }) => (name && address ? `${name} <${address}>` : (name ?? address))).join(", ");
+  list
+    .map(({ name, address }) => (name && address ? `${name} <${address}>` : (name ?? address)))
+    .join(", ");
 
 /** A mail's HTML is shown as its source, and its links as text, so that nothing in it loads or runs. */
 function emailView({ email, extracts, path }) {

@@ -6,7 +6,10 @@ const LOOKS = { succeeded: ".valid", failed: ".invalid" };
 
 function attemptRows({ attemptedAt, status, durationMs, error, responseExcerpt }) {
   const outcome = [error ?? `HTTP ${status}`, `${durationMs} ms`, responseExcerpt];
-  return [element("dt", timeOfDay(attemptedAt)), element("dd", outcome.filter(Boolean).join(" · "))];
+  return [
+    element("dt", timeOfDay(attemptedAt)),
+    element("dd", outcome.filter(Boolean).join(" · ")),
+  ];
 }
 
 function deliveryView({ status, destination, format, lastError, nextAttemptAt, attemptLog }) {
@@ -24,5 +27,7 @@ function deliveryView({ status, destination, format, lastError, nextAttemptAt, a
 }
 
 export function deliveriesView(deliveries) {
-  return deliveries.length ? [element("h2", "Deliveries"), ...deliveries.flatMap(deliveryView)] : [];
+  return deliveries.length
+    ? [element("h2", "Deliveries"), ...deliveries.flatMap(deliveryView)]
+    : [];
 }

@@ -159,7 +159,9 @@ async function update() {
   draw("captures", [lines, id], () => lines.map((line) => captureRow(line, id)));
   const shown = [endpoint?.url, request?.id, request?.signatureVerified, request?.signatureError];
   draw("capture", [shown, deliveries], () =>
-    request ? [...captureView(request), ...deliveriesView(deliveries)] : emptyView(endpoint, body.smtpPort),
+    request
+      ? [...captureView(request), ...deliveriesView(deliveries)]
+      : emptyView(endpoint, body.smtpPort),
   );
 }
 

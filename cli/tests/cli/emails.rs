@@ -14,10 +14,9 @@ async fn mail_is_awaited_listed_and_rendered() {
     machine.error(&format!("emails latest {slug}"), 4, "not_found");
     machine.error(&format!("emails wait {slug} --timeout 300ms"), 8, "timeout");
 
-    let mut waiting = machine.start(&format!("emails wait {slug} --tag a --code"));
     machine.json(&format!("emails send-test {slug}"));
     let id = text(&machine.json(&format!("emails send-test {slug} --tag a"))["requestId"]);
-    let code = text(&waiting.line()["code"]);
+    let code = text(&machine.json(&format!("emails wait {slug} --tag a --code"))["code"]);
     assert_eq!(machine.text(&format!("emails get {id} --code")), format!("{code}\n"));
     assert!(machine.text(&format!("emails get {id}")).contains(&format!("code is {code}")));
     assert!(machine.text(&format!("emails latest {slug} --link")).starts_with("https://"));

@@ -9,6 +9,7 @@ mod signals;
 
 use std::ffi::OsString;
 
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser};
 use webhooks_cc::Host;
 
@@ -22,7 +23,7 @@ use crate::output::Output;
 /// It owns the process while it runs: it prints, handles signals and starts its own runtime.
 pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let (output, outcome) = match Cli::try_parse_from(&arguments) {
+    let (output, outcome) = match Cli::try_parse_from(&arguments).map_err(without_header) {
         Ok(cli) => {
             let output = Output::new(cli.json, cli.no_color);
             (output, execute(cli, output))
@@ -48,6 +49,17 @@ fn execute(cli: Cli, output: Output) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(|cause| Failure::io("start", &cause))?;
     runtime.block_on(command.run(&context))
+}
+
+/// Clap repeats a value that it refuses, and a header's is often a credential.
+fn without_header(mut error: clap::Error) -> clap::Error {
+    let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    if error.kind() == clap::error::ErrorKind::ValueValidation
+        && flag.is_some_and(|flag| flag.contains("NAME:VALUE"))
+    {
+        error.insert(ContextKind::InvalidValue, ContextValue::String("<hidden>".into()));
+    }
+    error
 }
 
 fn usage_failure(error: &clap::Error) -> Failure {

@@ -1,6 +1,6 @@
 //! The same tools over stateless HTTP, for callers whose bearer has been checked.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use axum::{
     Json,
@@ -24,7 +24,7 @@ use rmcp::{
     },
 };
 use serde_json::json;
-use tokio::sync::Semaphore;
+use tokio::{sync::Semaphore, time::timeout};
 use webhooks_cc::WebhooksCC;
 
 use crate::{
@@ -33,6 +33,7 @@ use crate::{
 };
 
 const MAX_BODY: usize = 1 << 20;
+const READ_TIME: Duration = Duration::from_secs(120);
 const CALLS_AT_ONCE: usize = 8;
 const LIST_LIFE_MS: u64 = 3_600_000;
 
@@ -74,7 +75,9 @@ async fn read_message(head: &Parts, body: Body) -> Result<Bytes, (StatusCode, i3
         return Err((StatusCode::METHOD_NOT_ALLOWED, -32000, "There are no sessions: use POST"));
     }
     let too_large = (StatusCode::PAYLOAD_TOO_LARGE, -32600, "The body is over 1 MiB");
-    let body = to_bytes(body, MAX_BODY).await.map_err(|_| too_large)?;
+    let too_slow = (StatusCode::REQUEST_TIMEOUT, -32600, "The body took over 120 s to arrive");
+    let body = timeout(READ_TIME, to_bytes(body, MAX_BODY)).await.map_err(|_| too_slow)?;
+    let body = body.map_err(|_| too_large)?;
     let is_json = head.headers.get(header::CONTENT_TYPE).is_some_and(|value| {
         value.as_bytes().to_ascii_lowercase().starts_with(b"application/json")
     });

@@ -164,6 +164,13 @@ impl Error {
         self.is_transient() || self.has_code("invalid_response")
     }
 
+    /// Whether this is a 404 with no reason in it, as from a tunnel or gateway that is down.
+    pub(crate) fn is_bare_404(&self) -> bool {
+        self.status() == Some(404)
+            && matches!(self.code(), None | Some("http_404"))
+            && self.description().is_none()
+    }
+
     /// Whether the error carries `code`.
     pub fn has_code(&self, code: &str) -> bool {
         self.code() == Some(code)

@@ -48,11 +48,14 @@ pub(crate) struct ClaimPace(Mutex<Schedule>);
 struct Schedule {
     interval: Duration,
     due: Instant,
+    /// Whether a poll has failed since the server last said that nobody had answered.
+    has_missed_answer: bool,
 }
 
 impl ClaimPace {
     pub(crate) fn new(interval: Duration) -> Self {
-        Self(Mutex::new(Schedule { interval: interval.max(MIN_INTERVAL), due: Instant::now() }))
+        let interval = interval.max(MIN_INTERVAL);
+        Self(Mutex::new(Schedule { interval, due: Instant::now(), has_missed_answer: false }))
     }
 
     fn due(&self) -> Instant {
@@ -74,6 +77,8 @@ impl ClaimPace {
         if refusal.has_code("slow_down") {
             schedule.interval = schedule.interval.saturating_add(SLOW_DOWN_STEP);
         }
+        schedule.has_missed_answer |= refusal.may_pass();
+        schedule.has_missed_answer &= !refusal.has_code("authorization_pending");
         let pause = schedule.interval.max(refusal.retry_after().unwrap_or_default());
         schedule.due = deadline_after(pause);
     }
@@ -103,12 +108,22 @@ where
         pace.record(&refusal);
         last_fault = match refusal.code() {
             Some("authorization_pending" | "slow_down") => None,
+            Some("invalid_grant") if lock(&pace.0).has_missed_answer => return Err(approval_lost()),
             _ if refusal.may_pass() => Some(refusal),
             _ => return Err(refusal),
         };
     }
     sleep_until(deadline).await;
     Err(ran_out(timeout, last_fault))
+}
+
+fn approval_lost() -> Error {
+    let message = "approval_lost: a poll's answer did not arrive and the claim is spent since; \
+        the server reports an approval only once";
+    Error::new(ErrorKind::AgentAuth, message)
+        .with_status(400)
+        .with_code("approval_lost")
+        .with_hint("Connect again; endpoints that moved are in the account already")
 }
 
 fn ran_out(timeout: Duration, last_fault: Option<Error>) -> Error {

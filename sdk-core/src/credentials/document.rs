@@ -10,13 +10,18 @@ type Object = Map<String, Value>;
 pub(super) struct Document {
     top_level: Object,
     issuers: Object,
+    /// Where a file that is not blank stops being JSON.
+    pub(super) syntax_error_line: Option<usize>,
 }
 
 impl Document {
     /// Reads a file's bytes. Nothing comes back for a file that must be left alone.
     pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let mut top_level = match serde_json::from_slice(bytes) {
+        let parsed = serde_json::from_slice(bytes);
+        let error = parsed.as_ref().err().filter(|_| !bytes.trim_ascii().is_empty());
+        let syntax_error_line = error.map(serde_json::Error::line);
+        let mut top_level = match parsed {
             Ok(Value::Object(object)) if object.contains_key("version") => object,
             // JSON that another tool can hold and this one cannot, such as very deep nesting.
             Err(_) if serde_json::from_slice::<IgnoredAny>(bytes).is_ok() => return None,
@@ -26,7 +31,11 @@ impl Document {
             Some(Value::Object(issuers)) => issuers,
             _ => Object::new(),
         };
-        (top_level["version"].as_f64() == Some(1.0)).then_some(Self { top_level, issuers })
+        (top_level["version"].as_f64() == Some(1.0)).then_some(Self {
+            top_level,
+            issuers,
+            syntax_error_line,
+        })
     }
 
     /// A well-formed slot, live or not.

@@ -17,8 +17,8 @@ const WRITE_LOCK_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Reads and writes the credential file.
 ///
-/// No method fails. A broken file reads as empty; a write says whether it happened, and the
-/// first failure in a process prints one warning. Writes block for a few milliseconds.
+/// No method fails. A broken file reads as empty, and a write says whether it happened; either
+/// kind of trouble prints one warning in a process. Writes block for a few milliseconds.
 #[derive(Debug, Clone)]
 pub struct AgentCredentialStore {
     path: Option<PathBuf>,
@@ -55,7 +55,9 @@ impl AgentCredentialStore {
 
     /// The server's slot of that name, if it is live.
     pub fn load(&self, issuer: &str, name: SlotName) -> Option<AgentSlot> {
-        let document = Document::parse(&file::read(self.path()?).ok()?)?;
+        let path = self.path()?;
+        let document = Document::parse(&file::read(path).ok()?)?;
+        document.syntax_error_line.inspect(|line| warn_of_damage(path, *line));
         document.slot(&normalize_issuer(issuer), name).filter(|slot| slot.is_live(self.now()))
     }
 
@@ -164,6 +166,19 @@ fn warn_once(path: &Path, error: &io::Error) {
             io::stderr(),
             "webhooks-cc: could not save {}: {error}. Credentials will last only as long as this \
              process; set WHK_AGENT_FILE to keep them elsewhere.",
+            path.display(),
+        );
+    }
+}
+
+/// A slip in an edit would otherwise look like being signed out for no reason.
+fn warn_of_damage(path: &Path, line: usize) {
+    static HAS_WARNED: AtomicBool = AtomicBool::new(false);
+    if !HAS_WARNED.swap(true, Relaxed) {
+        let _ = writeln!(
+            io::stderr(),
+            "webhooks-cc: {} is not JSON at line {line}, so it counts as empty. Correct it before \
+             the next save replaces it.",
             path.display(),
         );
     }

@@ -67,11 +67,12 @@ impl Requests<'_> {
         let url = self.0.endpoints().capture_url(slug).await?;
         let page = PageOptions { limit: Some(100), kind: Some(RequestKind::Http), cursor: None };
         let pages = self.iter(slug, page)?;
-        let mut requests = Vec::new();
+        let (mut requests, mut gathered) = (Vec::new(), crate::waits::Gathered::default());
         while options.limit.is_none_or(|limit| requests.len() < limit as usize)
             && let Some(request) = pages.next().await?
             && Some(request.received_at) > options.since
         {
+            gathered.add(&request)?;
             requests.push(request);
         }
         Ok(match options.format {

@@ -1,6 +1,9 @@
 //! Filling templates in.
 
-use std::{borrow::Cow, cell::OnceCell};
+use std::{
+    borrow::Cow,
+    cell::{Cell, OnceCell},
+};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -10,6 +13,8 @@ use crate::{Error, Result, StringMap, Timestamp, json};
 
 /// The size at which a rendered text is cut, and past which a JSON template is refused.
 pub const MAX_RENDERED_BYTES: usize = 1 << 20;
+/// What the filters of one rendering may write in all. Their results can be far smaller than this.
+const MAX_FILTERED_BYTES: usize = 64 << 20;
 
 /// How values are escaped.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,7 +107,7 @@ fn fill(value: &mut Value, scope: &Scope<'_>, budget: &mut usize) -> Option<()> 
         },
     };
     *budget = budget.checked_sub(json::value_to_text(value).len())?;
-    Some(())
+    (!scope.is_spent()).then_some(())
 }
 
 /// The values of one rendering, so that every `{{uuid}}` in it is the same.
@@ -110,11 +115,21 @@ pub(crate) struct Scope<'a> {
     context: &'a TemplateContext,
     uuid: OnceCell<Value>,
     now: Timestamp,
+    filtered_bytes: Cell<usize>,
 }
 
 impl<'a> Scope<'a> {
     pub(crate) fn new(context: &'a TemplateContext, uuid: Option<&str>, now: Timestamp) -> Self {
-        Self { context, uuid: uuid.map(|uuid| Value::from(uuid).into()).unwrap_or_default(), now }
+        let uuid = uuid.map(|uuid| Value::from(uuid).into()).unwrap_or_default();
+        Self { context, uuid, now, filtered_bytes: Cell::new(0) }
+    }
+
+    fn spend(&self, bytes: usize) {
+        self.filtered_bytes.update(|spent| spent.saturating_add(bytes));
+    }
+
+    fn is_spent(&self) -> bool {
+        self.filtered_bytes.get() > MAX_FILTERED_BYTES
     }
 
     fn knows(&self, placeholder: &Placeholder) -> bool {
@@ -137,13 +152,19 @@ impl<'a> Scope<'a> {
     }
 
     fn evaluate(&self, placeholder: &Placeholder, max_bytes: usize) -> Option<Cow<'_, Value>> {
-        let filters = placeholder.filters.iter();
-        filters.fold(self.find(&placeholder.path), |value, filter| filter.apply(value, max_bytes))
+        let filters = placeholder.filters.iter().take_while(|_| !self.is_spent());
+        let apply = |value, filter: &PlaceholderFilter| filter.apply(value, self, max_bytes);
+        filters.fold(self.find(&placeholder.path), apply).filter(|_| !self.is_spent())
     }
 }
 
 impl PlaceholderFilter {
-    fn apply<'a>(&self, value: Option<Cow<'a, Value>>, max_bytes: usize) -> Option<Cow<'a, Value>> {
+    fn apply<'a>(
+        &self,
+        value: Option<Cow<'a, Value>>,
+        scope: &Scope<'_>,
+        max_bytes: usize,
+    ) -> Option<Cow<'a, Value>> {
         let present = value.as_deref().filter(|value| !value.is_null());
         let text = match (self, present) {
             (Self::Default(fallback), _) if present.is_none_or(|value| value == "") => {
@@ -160,9 +181,12 @@ impl PlaceholderFilter {
             (Self::Lower, Some(value)) => json::value_to_text(value).to_lowercase(),
             (Self::Upper, Some(value)) => json::value_to_text(value).to_uppercase(),
             (Self::Truncate(length), Some(value)) => {
-                shorten(&json::value_to_text(value), *length).into_owned()
+                let whole = json::value_to_text(value);
+                scope.spend(if value.is_string() { 0 } else { whole.len() });
+                shorten(&whole, *length).into_owned()
             }
         };
+        scope.spend(text.len());
         Some(Cow::Owned(text.into()))
     }
 }
@@ -177,7 +201,7 @@ pub(crate) fn shorten(text: &str, length: usize) -> Cow<'_, str> {
 }
 
 impl Template {
-    /// The text, and whether it was cut at `max_bytes`.
+    /// The text, and whether it was cut: at `max_bytes`, or where the filters had done too much.
     pub(crate) fn render(
         &self,
         scope: &Scope<'_>,
@@ -196,7 +220,7 @@ impl Template {
                     }
                 }
             }
-            if out.len() > max_bytes {
+            if out.len() > max_bytes || scope.is_spent() {
                 out.truncate(out.floor_char_boundary(max_bytes));
                 return (out, true);
             }

@@ -46,6 +46,7 @@ fn whole_or_max<'de, D: Deserializer<'de>>(deserializer: D) -> std::result::Resu
 pub fn check_challenge(challenge: &Challenge) -> Result<()> {
     let Challenge { challenge: text, algorithm, difficulty, count, .. } = challenge;
     let problem = if algorithm != ALGORITHM {
+        let algorithm = format!("{algorithm:.40}");
         format!("its algorithm is {algorithm:?}, and only {ALGORITHM:?} is supported")
     } else if *difficulty > MAX_DIFFICULTY {
         format!("its difficulty is not a whole number from 0 to {MAX_DIFFICULTY}")

@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::Mutex;
 
 use super::{PageOptions, Request};
-use crate::{Result, Timestamp, WebhooksCC};
+use crate::{Result, Timestamp, WebhooksCC, wire::invalid_response};
+
+/// A burst pushes old rows into later pages, but a server whose cursors loop does so for ever.
+const MAX_STALE_PAGES: u32 = 1000;
 
 /// One page of an endpoint's captures.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -54,8 +57,13 @@ impl RequestIter {
     /// The next capture, or nothing after the oldest. After an error it can be called again.
     pub async fn next(&self) -> Result<Option<Request>> {
         let mut position = self.0.lock().await;
+        let mut pages = 0;
         while position.unread.is_empty() {
             let Some(options) = position.next_page.clone() else { break };
+            if pages == MAX_STALE_PAGES {
+                return Err(invalid_response(&format!("{pages} pages in a row with nothing new")));
+            }
+            pages += 1;
             position.read_page(options).await?;
         }
         Ok(position.unread.pop_front())

@@ -42,6 +42,17 @@ pub(crate) fn compile_re2(pattern: &str) -> Result<Regex> {
     Regex::new(&respell(pattern, true)).map_err(|error| refusal(&error))
 }
 
+/// Whether an expression takes much memory once compiled, as `.{5000}` does.
+pub(crate) fn is_large_re2(pattern: &str) -> bool {
+    const SMALL_BYTES: usize = 256 << 10;
+    // Only counts and Unicode classes can make a short pattern large.
+    (pattern.contains('{') || pattern.contains(r"\p") || pattern.contains(r"\P"))
+        && matches!(
+            RegexBuilder::new(&respell(pattern, true)).size_limit(SMALL_BYTES).build(),
+            Err(regex::Error::CompiledTooBig(_))
+        )
+}
+
 /// Compiles a pattern from the caller's own language, where `\w` takes in every script.
 pub(crate) fn compile_search(pattern: &str, ignore_case: bool) -> Result<Regex> {
     let built = RegexBuilder::new(&respell(pattern, false)).case_insensitive(ignore_case).build();

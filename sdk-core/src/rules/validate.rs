@@ -5,8 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CONDITION_FIELDS, Condition, ConditionField, MockResponse, ResponseRule, fields::find_field,
-    pattern::compile_re2,
+    CONDITION_FIELDS, Condition, ConditionField, MockResponse, ResponseRule,
+    fields::find_field,
+    pattern::{compile_re2, is_large_re2},
 };
 use crate::{Error, Result, json};
 
@@ -32,6 +33,8 @@ pub const MAX_CONDITION_PATH_LEN: usize = 256;
 pub const MAX_RULE_NAME_LEN: usize = 200;
 /// The most characters in a glob or a regular expression.
 pub const MAX_PATTERN_CHARS: usize = 500;
+/// Each may take 10 MiB, which every condition of every rule would make gigabytes.
+const MAX_LARGE_PATTERNS: usize = 10;
 
 /// Where a condition is used. Some fields work only in filters.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,6 +57,15 @@ pub fn validate_mock_response(response: &MockResponse) -> Result<()> {
 pub fn validate_response_rules(rules: &[ResponseRule]) -> Result<()> {
     if rules.len() > MAX_RESPONSE_RULES {
         return refuse(Some(format!("responseRules takes at most {MAX_RESPONSE_RULES} rules")));
+    }
+    let conditions = rules.iter().flat_map(|rule| rule.conditions.iter().take(MAX_CONDITIONS));
+    let patterns = conditions.filter(|it| it.op == "regex").filter_map(|it| it.value.as_deref());
+    let mut large =
+        patterns.filter(|it| it.chars().count() <= MAX_PATTERN_CHARS && is_large_re2(it));
+    if large.nth(MAX_LARGE_PATTERNS).is_some() {
+        return refuse(Some(format!(
+            "responseRules takes at most {MAX_LARGE_PATTERNS} patterns that compile to over 256 KiB; use smaller counts than {{1000}}"
+        )));
     }
     refuse(rules.iter().enumerate().find_map(|(index, rule)| {
         rule_issue(rule).map(|issue| format!("responseRules[{index}].{issue}"))

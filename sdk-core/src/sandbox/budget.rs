@@ -2,7 +2,7 @@ use std::{collections::VecDeque, sync::Mutex, time::Duration};
 
 use tokio::time::{Instant, sleep_until};
 
-use crate::{process::lock, time::deadline_after};
+use crate::process::lock;
 
 /// A second longer than the server's window, since a read counts there when it arrives.
 const WINDOW: Duration = Duration::from_secs(61);
@@ -58,9 +58,9 @@ impl ReadBudget {
         }
     }
 
-    /// Holds every poll back, as the server's `Retry-After` asks.
+    /// Holds every poll back, as the server's `Retry-After` asks, for one window at most.
     pub(super) fn pause(&self, pause: Duration) {
-        lock(&self.0).paused_until = Some(deadline_after(pause));
+        lock(&self.0).paused_until = Some(Instant::now() + pause.min(WINDOW));
     }
 }
 

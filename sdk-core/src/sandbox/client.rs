@@ -86,8 +86,11 @@ impl SandboxClient {
         // Saved first, so that a failed exchange does not waste the registration.
         settings.slot(SlotName::Sandbox).save(slot.clone()).await;
         let client = Self::new(settings, &slot, registration);
-        client.0.tokens.prime().await?;
-        Ok(client)
+        match client.0.tokens.prime().await {
+            // Only this client has the claim token, so it is kept, and its first call tries again.
+            Err(error) if !error.may_pass() => Err(error),
+            _ => Ok(client),
+        }
     }
 
     fn from_slot(settings: &Arc<Settings>, slot: &AgentSlot) -> Self {

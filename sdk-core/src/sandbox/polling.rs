@@ -13,7 +13,7 @@ use crate::{
     Error, Request, Result, Timestamp,
     process::lock,
     transport::path_segment,
-    waits::{Start, Window, clamp_poll_interval},
+    waits::{Gathered, Start, Window, clamp_poll_interval},
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(25);
@@ -49,6 +49,7 @@ struct SharedLog {
 #[derive(Default)]
 struct Reader {
     window: Window,
+    gathered: Gathered,
     /// When the last poll went out, and how it failed.
     last_poll: Option<(Instant, Option<Error>)>,
 }
@@ -135,7 +136,7 @@ impl SandboxFeed {
             let polling = self.client.0.polling.get();
             polling.budget.acquire(!self.pause.is_zero()).await;
             let sent = Instant::now();
-            let fault = self.read(&mut reader.window).await.err();
+            let fault = self.read(&mut reader).await.err();
             if let Some(pause) = fault.as_ref().and_then(Error::retry_after) {
                 polling.budget.pause(pause);
             }
@@ -144,11 +145,14 @@ impl SandboxFeed {
         reader.last_poll.as_ref().and_then(|(_, fault)| fault.clone()).map_or(Ok(()), Err)
     }
 
-    async fn read(&self, window: &mut Window) -> Result<()> {
+    async fn read(&self, Reader { window, gathered, .. }: &mut Reader) -> Result<()> {
         let since = Some(window.resume_from()).filter(|since| *since > Timestamp::default());
         let call = list_call(&self.slug, &SandboxListOptions { since, limit: None })?;
         let newest_first = self.client.0.api.json(call.single_attempt()).await?;
-        lock(&self.log.captures).extend(window.admit_all(newest_first).map(Arc::new));
+        for capture in window.admit_all(newest_first) {
+            gathered.add(&capture)?;
+            lock(&self.log.captures).push(Arc::new(capture));
+        }
         Ok(())
     }
 }

@@ -94,7 +94,7 @@ impl From<Value> for Body {
 }
 
 /// What to send, and as which provider.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase", default)]
 pub struct SendOptions {
@@ -121,6 +121,20 @@ pub struct SendOptions {
     pub private_key: Option<Secret>,
     /// Fields to change in the sample, by path, such as `data.object.amount`.
     pub overrides: IndexMap<String, Value>,
+}
+
+/// Shows only the names of the headers, whose values are often credentials.
+impl fmt::Debug for SendOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SendOptions")
+            .field("method", &self.method)
+            .field("headers", &self.headers.keys().collect::<Vec<_>>())
+            .field("body", &self.body)
+            .field("provider", &self.provider)
+            .field("template", &self.template)
+            .field("event", &self.event)
+            .finish_non_exhaustive()
+    }
 }
 
 /// `time.time()` and `Date.now() / 1000` have fractions.

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Request, Result, Timestamp, WebhooksCC,
     requests::ListRequestsOptions,
-    transport::{backoff_with_jitter, path_segment},
+    transport::{backoff_with_jitter, check_breadth, path_segment},
     waits::{Start, Window},
 };
 
@@ -55,7 +55,7 @@ pub(crate) struct StreamFeed {
     link: Link,
     pager: Pager,
     ready: VecDeque<Event>,
-    /// Links lost since the last capture or keepalive.
+    /// Links lost since one last brought something new, or lasted.
     failures: u32,
     /// Those of them that paging did not make up for.
     attempts_spent: u32,
@@ -252,8 +252,11 @@ impl StreamFeed {
                 self.ready.extend((self.failures > 0).then_some(Event::Reconnected));
             }
             "request" | "comment" => {
-                (self.failures, self.attempts_spent) = (0, 0);
                 let request = read_capture(&frame.data).filter(|it| self.window.admit(it));
+                // A link that replays old captures and then breaks would be reopened without pause.
+                if request.is_some() || self.link.age() >= Some(HEALTHY_LINK) {
+                    (self.failures, self.attempts_spent) = (0, 0);
+                }
                 self.ready.extend(request.map(|request| event_for(request, false)));
             }
             "timeout" if self.policy.max_attempts > 0 && self.link.age() >= Some(HEALTHY_LINK) => {
@@ -269,6 +272,7 @@ impl StreamFeed {
 
     fn on_paged(&mut self, rows: Result<Vec<Request>>) -> Result<()> {
         let rows = match rows {
+            Err(error) if error.is_bare_404() && self.has_seen_endpoint => return Ok(()),
             Err(error) if error.kind() == ErrorKind::NotFound && self.has_seen_endpoint => {
                 self.ready.push_back(Event::EndpointDeleted);
                 return Ok(());
@@ -283,7 +287,9 @@ impl StreamFeed {
             // Paging has just covered for it, so this costs no attempt, even when none is allowed.
             self.announce_reconnect(Duration::ZERO, "the stream stalled");
         }
-        self.pager.stands_in |= !rows.is_empty();
+        if !rows.is_empty() {
+            (self.pager.stands_in, self.attempts_spent) = (true, 0);
+        }
         self.ready.extend(self.window.admit_all(rows).map(|row| event_for(row, true)));
         Ok(())
     }
@@ -328,6 +334,7 @@ fn event_for(request: Request, is_complete: bool) -> Event {
 
 /// A frame that lacks what every capture has is skipped.
 fn read_capture(json: &str) -> Option<Request> {
+    check_breadth(json.as_bytes()).ok()?;
     let mut request: Request = serde_json::from_str(json).ok()?;
     request.extra.shift_remove("_creationTime");
     let is_whole = !request.endpoint_id.is_empty()

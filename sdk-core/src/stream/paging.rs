@@ -8,7 +8,7 @@ use crate::{
     Error, Request, Result, Timestamp, WebhooksCC,
     requests::{ListRequestsOptions, PageOptions},
     time::deadline_after,
-    waits::{Window, clamp_poll_interval},
+    waits::{Gathered, Window, clamp_poll_interval},
 };
 
 const GLANCE_ROWS: u32 = 100;
@@ -99,9 +99,12 @@ async fn page_back_to(
 ) -> Result<Vec<Request>> {
     let options = PageOptions { limit: Some(PAGE_ROWS), ..PageOptions::default() };
     let pages = client.requests().iter(slug, options)?;
-    let mut unseen = Vec::new();
+    let (mut unseen, mut gathered) = (Vec::new(), Gathered::default());
     while let Some(row) = pages.next().await?.filter(|row| row.received_at >= since) {
-        unseen.extend(window.is_unseen(&row).then_some(row));
+        if window.is_unseen(&row) {
+            gathered.add(&row)?;
+            unseen.push(row);
+        }
     }
     Ok(unseen)
 }

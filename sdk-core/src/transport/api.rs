@@ -4,7 +4,7 @@ use bytes::Bytes;
 use reqwest::Response;
 use serde::de::DeserializeOwned;
 
-use super::{Call, read_up_to, refusal};
+use super::{Call, check_breadth, read_up_to, refusal};
 use crate::{
     Callback, Error, ErrorHookInfo, ErrorKind, RequestHookInfo, ResponseHookInfo, Result, Secret,
     Timestamp, TokenRequest, Unparsed, agent::AgentTokens, callback::notify, settings::Settings,
@@ -79,12 +79,19 @@ impl Api {
 
     async fn send(&self, call: Call) -> Result<Bytes> {
         let limit = self.surface.max_answer_bytes();
-        let mut attempt = 1;
+        let (mut attempt, mut may_have_deleted) = (1, false);
         loop {
             let error = match self.authorized(&call, |answer| read_answer(answer, limit)).await {
                 Ok(body) => return Ok(body),
+                // An earlier attempt did the work, and only its answer was lost.
+                Err(error)
+                    if may_have_deleted && error.status() == Some(404) && !error.is_bare_404() =>
+                {
+                    return Ok(Bytes::new());
+                }
                 Err(error) => error,
             };
+            may_have_deleted |= call.method == http::Method::DELETE && error.status() != Some(429);
             match self.settings.transport.retry.pause(attempt, &error, call.is_idempotent) {
                 Some(pause) if call.may_retry => tokio::time::sleep(pause).await,
                 _ => return Err(error),
@@ -202,7 +209,11 @@ async fn read_answer(mut response: Response, limit: usize) -> Result<Bytes> {
         return Err(too_large());
     }
     match read_up_to(&mut response, limit).await? {
-        (body, false) => Ok(body),
+        // A gateway's page must not pass for the answer to a call whose answer nobody reads.
+        (body, false) if body.trim_ascii_start().starts_with(b"<") => {
+            Err(invalid_response("a web page, not JSON"))
+        }
+        (body, false) => check_breadth(&body).map(|()| body),
         (_, true) => Err(too_large()),
     }
 }

@@ -1,6 +1,7 @@
 //! The one HTTP path: connections, credentials, retries, limits and error mapping.
 
 mod api;
+mod breadth;
 mod call;
 mod clock;
 mod hints;
@@ -16,6 +17,7 @@ use reqwest::{Request, Response};
 use url::Url;
 
 pub(crate) use api::{Api, Credentials, Surface};
+pub(crate) use breadth::check_breadth;
 pub(crate) use call::{Call, path_segment};
 pub(crate) use clock::date_of;
 pub(crate) use pools::is_loopback;

@@ -14,15 +14,14 @@ const MIN_SECRET_BYTES: usize = 8;
 
 /// Turns an answer that is not a success into an error that holds none of `secrets`.
 pub(super) async fn read(mut response: Response, surface: Surface, secrets: &[&Secret]) -> Error {
-    // The status says enough when the body breaks off.
-    let (body, _) = read_up_to(&mut response, MAX_BODY_BYTES).await.unwrap_or_default();
-    let secrets = secrets.iter().map(|secret| secret.expose());
-    let body = secrets
-        .filter(|secret| secret.len() >= MIN_SECRET_BYTES)
-        .fold(String::from_utf8_lossy(&body).into_owned(), |body, secret| {
-            body.replace(secret, "<hidden>")
-        });
-    let (status, headers) = (response.status(), response.headers());
+    let status = response.status();
+    let body = match read_up_to(&mut response, MAX_BODY_BYTES).await {
+        Ok((body, _)) => without_secrets(&body, secrets),
+        Err(_) if matches!(status.as_u16(), 429 | 500..) => String::new(),
+        // Other statuses need their code: a 400 to a poll usually means only "not yet".
+        Err(lost) => return lost,
+    };
+    let headers = response.headers();
     let Reason { code, prose, rest } = Reason::parse(&body);
     let pause = retry_after(headers);
     let kind = kind_of(surface, status);
@@ -49,6 +48,22 @@ pub(super) async fn read(mut response: Response, surface: Surface, secrets: &[&S
         Some(code) => error.with_code(code),
         None => error,
     }
+}
+
+/// A server may repeat a secret as it is, in a JSON string, or in a call that it quotes whole.
+fn without_secrets(body: &[u8], secrets: &[&Secret]) -> String {
+    let escaped = |text: &String| {
+        let quoted = Value::from(text.as_str()).to_string();
+        Some(quoted[1..quoted.len() - 1].to_owned())
+    };
+    // Written again, so that the escapes are the ones looked for.
+    let body = serde_json::from_slice::<Value>(body)
+        .map_or_else(|_| String::from_utf8_lossy(body).into_owned(), |json| json.to_string());
+    let secrets = secrets.iter().map(|secret| secret.expose().to_owned());
+    secrets
+        .filter(|secret| secret.len() >= MIN_SECRET_BYTES)
+        .flat_map(|secret| std::iter::successors(Some(secret), escaped).take(3))
+        .fold(body, |body, secret| body.replace(&secret, "<hidden>"))
 }
 
 fn kind_of(surface: Surface, status: StatusCode) -> ErrorKind {

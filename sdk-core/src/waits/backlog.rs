@@ -1,9 +1,10 @@
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Error, Request, Result};
+use crate::{Error, Request, Result, wire::invalid_response};
 
+/// What the captures that one reader holds for its caller may take.
 const MAX_BYTES: usize = 512 << 20;
-/// A generous guess at what a capture takes besides its body.
+/// A generous guess at what a capture takes besides its body and headers.
 const OVERHEAD_BYTES: usize = 2048;
 
 /// A capture on its way to a caller.
@@ -64,6 +65,24 @@ impl Backlog {
     }
 }
 
+/// Counts the captures that are gathered from many answers, since a server may never run out.
+#[derive(Default)]
+pub(crate) struct Gathered(usize);
+
+impl Gathered {
+    pub(crate) fn add(&mut self, request: &Request) -> Result<()> {
+        self.0 = self.0.saturating_add(weight(request));
+        if self.0 <= MAX_BYTES {
+            return Ok(());
+        }
+        Err(invalid_response(&format!("more than {} MiB of captures", MAX_BYTES >> 20))
+            .with_code("response_too_large")
+            .with_hint("Ask for fewer, with a later `since`"))
+    }
+}
+
 fn weight(request: &Request) -> usize {
-    OVERHEAD_BYTES + request.text().len() + request.body_raw.as_ref().map_or(0, String::len)
+    let pairs = request.headers.iter().chain(&request.query_params);
+    let pairs: usize = pairs.map(|(name, value)| name.len() + value.len()).sum();
+    OVERHEAD_BYTES + pairs + request.text().len() + request.body_raw.as_ref().map_or(0, String::len)
 }

@@ -8,6 +8,7 @@ mod search;
 mod watch;
 mod window;
 
+pub(crate) use backlog::Gathered;
 pub(crate) use options::clamp_poll_interval;
 pub use options::{WaitOptions, WatchOptions};
 pub(crate) use records::Records;

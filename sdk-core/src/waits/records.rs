@@ -48,8 +48,8 @@ impl Records {
         for attempt in 1.. {
             let error = match self.client.requests().get(&frame.id).await {
                 Ok(record) => return Ok(Some(record)),
+                Err(error) if error.may_pass() || error.is_bare_404() => error,
                 Err(error) if error.kind() == ErrorKind::NotFound => break,
-                Err(error) if error.may_pass() => error,
                 Err(error) => return Err(error),
             };
             let pause = backoff_with_jitter(FIRST_RETRY, attempt).min(LONGEST_RETRY);

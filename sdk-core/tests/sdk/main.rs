@@ -6,6 +6,7 @@ mod claims;
 mod credential_file;
 mod credential_vectors;
 mod emails;
+mod faults;
 mod flows;
 mod harness;
 mod identity_assertions;

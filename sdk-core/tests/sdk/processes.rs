@@ -132,6 +132,17 @@ async fn a_home_that_cannot_be_written_costs_one_warning() {
     assert_one_warning(&outcome(world.child("open_sandbox").spawn().unwrap()).await.1);
 }
 
+#[tokio::test]
+async fn a_slip_in_an_edited_file_is_named_once_with_its_line() {
+    let world = World::start().await;
+    world.sandbox().await;
+    let text = std::fs::read_to_string(world.file()).unwrap();
+    std::fs::write(world.file(), text.replacen("1,", "1,,", 1)).unwrap();
+    let (_, stderr) = outcome(world.child("open_sandbox").spawn().unwrap()).await;
+    assert!(stderr.contains("agent.json is not JSON at line 2"), "{stderr}");
+    assert!(stderr.lines().count() == 1 && !stderr.contains("eyJ"), "{stderr}");
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn a_full_disk_costs_one_warning_and_keeps_the_old_file() {

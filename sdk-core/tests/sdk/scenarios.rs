@@ -1,6 +1,10 @@
 //! Runs conformance/scenarios through the public API.
 
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value, json};
@@ -10,9 +14,11 @@ use webhooks_cc::{
 };
 use webhooks_cc_local::{LocalServer, LocalServerOptions};
 
-struct Runner {
-    server: LocalServer,
-    options: ClientOptions,
+pub struct Runner {
+    pub server: LocalServer,
+    pub options: ClientOptions,
+    _folder: tempfile::TempDir,
+    saved: Value,
     client: WebhooksCC,
     sandbox: Option<SandboxClient>,
     pending: Option<PendingConnection>,
@@ -46,6 +52,39 @@ fn wait_options(options: &Value) -> WaitOptions {
 }
 
 impl Runner {
+    pub async fn start() -> Self {
+        let settings = json!({ "powDifficulty": 8, "claimInterval": 0 });
+        let server = LocalServer::start_with(read::<LocalServerOptions>(&settings)).await.unwrap();
+        let _folder = tempfile::tempdir().unwrap();
+        let credentials_file = Some(_folder.path().join("agent.json").into());
+        let options = ClientOptions { credentials_file, ..server.client_options() };
+        let (client, saved) = (server.client(), json!({}));
+        Self { server, options, _folder, saved, client, sandbox: None, pending: None, watch: None }
+    }
+
+    /// Makes every client from now on with these options.
+    pub fn reroute(&mut self, options: ClientOptions) {
+        let api_key = Some(self.server.api_key().into());
+        self.client =
+            WebhooksCC::with_options(ClientOptions { api_key, ..options.clone() }).unwrap();
+        self.options = options;
+    }
+
+    pub fn fill(&self, step: &Value) -> Value {
+        fill(step, &self.saved)
+    }
+
+    pub async fn take(&mut self, step: &Value) -> Result<Value> {
+        let options = step.get("options").cloned().unwrap_or(Map::new().into());
+        self.call(step["call"].as_str().unwrap(), &step["args"], &options).await
+    }
+
+    pub fn save(&mut self, step: &Value, outcome: Result<Value>) {
+        if let (Some(name), Ok(result)) = (step["save"].as_str(), outcome) {
+            self.saved[name] = result;
+        }
+    }
+
     async fn call(&mut self, call: &str, args: &Value, options: &Value) -> Result<Value> {
         let first = args[0].as_str().unwrap_or_default();
         let (server, client, opened) = (&self.server, self.client.clone(), self.options.clone());
@@ -98,8 +137,9 @@ impl Runner {
             "client.sendTo" => {
                 let mut options = options.clone();
                 let body = options["body"].take().as_str().map(Into::into);
+                let url = first.replace(server.webhook_url(), opened.webhook_url.as_ref().unwrap());
                 let response =
-                    client.send_to(first, &SendOptions { body, ..read(&options) }).await?;
+                    client.send_to(&url, &SendOptions { body, ..read(&options) }).await?;
                 Ok(json!({ "status": response.status, "body": response.text() }))
             }
             "client.endpoints.create" => written(client.endpoints().create(read(options)).await),
@@ -174,39 +214,35 @@ fn holds(found: &Value, expected: &Value) -> bool {
     }
 }
 
-async fn run(path: &Path) {
-    let settings = json!({ "powDifficulty": 8, "claimInterval": 0 });
-    let server = LocalServer::start_with(read::<LocalServerOptions>(&settings)).await.unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let credentials_file = Some(folder.path().join("agent.json").into());
-    let options = ClientOptions { credentials_file, ..server.client_options() };
-    let client = server.client();
-    let mut runner = Runner { server, options, client, sandbox: None, pending: None, watch: None };
-    let mut saved = json!({});
-    let scenario: Value = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    for step in scenario["steps"].as_array().unwrap() {
-        let step = fill(step, &saved);
-        let options = step.get("options").cloned().unwrap_or(Map::new().into());
-        let outcome = runner.call(step["call"].as_str().unwrap(), &step["args"], &options).await;
-        let is_as_expected = match (&outcome, step.get("error")) {
-            (Ok(result), None) => step.get("expect").is_none_or(|expected| holds(result, expected)),
-            (Err(error), Some(expected)) => holds(&json!(error), expected),
-            _ => false,
-        };
-        assert!(is_as_expected, "{}: {step} gave {outcome:?}", path.display());
-        if let (Some(name), Ok(result)) = (step["save"].as_str(), outcome) {
-            saved[name] = result;
-        }
+pub fn is_as_expected(step: &Value, outcome: &Result<Value>) -> bool {
+    match (outcome, step.get("error")) {
+        (Ok(result), None) => step.get("expect").is_none_or(|expected| holds(result, expected)),
+        (Err(error), Some(expected)) => holds(&json!(error), expected),
+        _ => false,
     }
 }
 
-#[tokio::test]
-async fn every_scenario_passes() {
+pub fn paths() -> Vec<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../conformance/scenarios");
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension() == Some("json".as_ref())).collect();
     assert!(!paths.is_empty());
-    for path in paths {
-        run(&path).await;
+    paths
+}
+
+pub fn steps(path: &Path) -> Vec<Value> {
+    read(&serde_json::from_slice::<Value>(&fs::read(path).unwrap()).unwrap()["steps"])
+}
+
+#[tokio::test]
+async fn every_scenario_passes() {
+    for path in paths() {
+        let mut runner = Runner::start().await;
+        for step in steps(&path) {
+            let step = runner.fill(&step);
+            let outcome = runner.take(&step).await;
+            assert!(is_as_expected(&step, &outcome), "{}: {step} gave {outcome:?}", path.display());
+            runner.save(&step, outcome);
+        }
     }
 }

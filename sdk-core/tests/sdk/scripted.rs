@@ -103,13 +103,18 @@ async fn exchange(
     log: &Mutex<Vec<Seen>>,
 ) {
     let mut socket = BufReader::new(socket);
+    let seen = read_request(&mut socket).await.unwrap();
+    log.lock().unwrap().push(seen);
+    let _ = socket.write_all(answer.unwrap_or_default().as_bytes()).await;
+    let _ = socket.shutdown().await;
+}
+
+pub async fn read_request(socket: &mut BufReader<impl AsyncRead + Unpin>) -> std::io::Result<Seen> {
     let mut head = String::new();
     while socket.read_line(&mut head).await.unwrap_or(0) > 2 {}
     let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
     let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-    socket.read_exact(&mut body).await.unwrap();
+    socket.read_exact(&mut body).await?;
     let line = head.split(" HTTP/").next().unwrap().to_owned();
-    log.lock().unwrap().push(Seen { line, head, body: String::from_utf8(body).unwrap() });
-    let _ = socket.write_all(answer.unwrap_or_default().as_bytes()).await;
-    let _ = socket.shutdown().await;
+    Ok(Seen { line, head, body: String::from_utf8(body).unwrap() })
 }

@@ -180,10 +180,19 @@ async fn sandbox_closed_drops_the_slot_and_is_remembered() {
 #[tokio::test]
 async fn the_registration_is_saved_before_the_first_exchange() {
     let world = World::start().await;
-    world.fail("/api/oauth2/token", 500, 1);
+    world.fail("/api/oauth2/token", 400, 1);
     assert!(WebhooksCC::sandbox().options(world.options()).await.is_err());
     world.sandbox().await;
     assert_eq!(world.server.calls().registrations(), 1);
+}
+
+#[tokio::test]
+async fn a_passing_fault_in_the_first_exchange_does_not_cost_the_claim_token() {
+    let world = World::start().await;
+    world.fail("/api/oauth2/token", 500, 1);
+    let sandbox = world.sandbox().await;
+    sandbox.endpoints().create().await.unwrap();
+    assert!(sandbox.claim(crate::harness::EMAIL).await.unwrap().moves_endpoints);
 }
 
 #[tokio::test]

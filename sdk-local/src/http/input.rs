@@ -3,15 +3,16 @@
 use std::{collections::HashMap, convert::Infallible};
 
 use axum::{
-    body::{Body, Bytes},
+    body::{Body, Bytes, HttpBody},
     extract::{FromRequest, FromRequestParts, Request},
     http::{header, request::Parts},
 };
 use futures_util::StreamExt;
 use serde_json::{Map, Value};
+use tokio::time::timeout;
 use webhooks_cc::Timestamp;
 
-use super::{Outcome, Refusal};
+use super::{Outcome, READ_TIME, Refusal};
 
 const MAX_AGENT_BODY: usize = 16 << 10;
 /// How much of an oversized body is read and thrown away, so that its sender gets the refusal
@@ -22,22 +23,33 @@ const MAX_TIMESTAMP: f64 = 8.64e15;
 
 /// Reads a whole body of at most `limit` bytes.
 pub(crate) async fn read_body(body: Body, limit: usize) -> Outcome<Bytes> {
+    let too_large = || Refusal::plain(413, format!("The body is over {limit} bytes"));
+    if body.size_hint().lower() > MAX_DISCARDED as u64 {
+        return Err(too_large());
+    }
+    let too_slow =
+        |_| Refusal::plain(408, format!("The body took over {} s to arrive", READ_TIME.as_secs()));
+    timeout(READ_TIME, gather(body, limit)).await.map_err(too_slow)??.ok_or_else(too_large)
+}
+
+/// The body, or nothing if it is over `limit`.
+async fn gather(body: Body, limit: usize) -> Outcome<Option<Bytes>> {
     let mut stream = body.into_data_stream();
-    let (mut chunks, mut size) = (Vec::new(), 0);
+    // Most bodies come in one piece, which is not copied.
+    let (mut first, mut joined, mut size) = (Bytes::new(), Vec::new(), 0);
     while size <= MAX_DISCARDED
         && let Some(chunk) = stream.next().await
     {
         let chunk = chunk.map_err(|_| Refusal::plain(400, "The body was cut short"))?;
         size += chunk.len();
-        if size <= limit {
-            chunks.push(chunk);
+        if size == chunk.len() {
+            first = chunk;
+        } else if size <= limit {
+            joined.extend_from_slice(&std::mem::take(&mut first));
+            joined.extend_from_slice(&chunk);
         }
     }
-    match chunks.as_slice() {
-        _ if size > limit => Err(Refusal::plain(413, format!("The body is over {limit} bytes"))),
-        [whole] => Ok(whole.clone()),
-        parts => Ok(parts.concat().into()),
-    }
+    Ok((size <= limit).then(|| if joined.is_empty() { first } else { joined.into() }))
 }
 
 /// The members of a JSON object or a form.
@@ -152,5 +164,20 @@ impl<S: Sync> FromRequestParts<S> for Query {
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self, Infallible> {
         let query = parts.uri.query().unwrap_or_default();
         Ok(Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_body_that_drips_is_refused_in_time() {
+        let drops = futures_util::stream::repeat("x").then(async |drop| {
+            tokio::time::sleep(READ_TIME / 10).await;
+            Ok::<_, Infallible>(drop)
+        });
+        let refusal = read_body(Body::from_stream(drops), 1 << 20).await.unwrap_err();
+        assert_eq!(axum::response::IntoResponse::into_response(refusal).status(), 408);
     }
 }

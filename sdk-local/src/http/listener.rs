@@ -18,12 +18,18 @@ use hyper::{
     server::conn::http1,
     service::{Service, service_fn},
 };
-use hyper_util::{rt::TokioIo, service::TowerToHyperService};
+use hyper_util::{
+    rt::{TokioIo, TokioTimer},
+    service::TowerToHyperService,
+};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use webhooks_cc::{Error, Result, Timestamp};
 
-use super::Refusal;
+use super::{READ_TIME, Refusal};
 use crate::{app::App, captures, store::Db};
+
+/// The request line and the headers together.
+const MAX_HEAD_BYTES: usize = 400 << 10;
 
 /// A response with this extension is not sent: the connection is closed instead.
 #[derive(Clone)]
@@ -109,12 +115,18 @@ where
         });
         tokio::spawn(async move {
             socket.set_nodelay(true)?;
-            let connection = http1::Builder::new()
-                .half_close(half_close)
-                .serve_connection(TokioIo::new(socket), service);
+            let connection =
+                connections(half_close).serve_connection(TokioIo::new(socket), service);
             connection.await.map_err(io::Error::other)
         });
     }
+}
+
+fn connections(half_close: bool) -> http1::Builder {
+    let mut builder = http1::Builder::new();
+    builder.half_close(half_close).max_buf_size(MAX_HEAD_BYTES);
+    builder.timer(TokioTimer::new()).header_read_timeout(READ_TIME);
+    builder
 }
 
 fn finish(mut response: Response, now: Timestamp) -> io::Result<Response> {
@@ -125,4 +137,20 @@ fn finish(mut response: Response, now: Timestamp) -> io::Result<Response> {
     let date = HeaderValue::try_from(date).map_err(io::Error::other)?;
     response.headers_mut().entry(header::DATE).or_insert(date);
     Ok(response)
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::io::AsyncWriteExt;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_head_that_never_ends_loses_its_connection() {
+        let (mut caller, socket) = tokio::io::duplex(1024);
+        caller.write_all(b"POST /w/slug HTTP/1.1\r\nx: y").await.unwrap();
+        let service = service_fn(async |_| io::Result::Ok(Response::new(Body::empty())));
+        let served = connections(true).serve_connection(TokioIo::new(socket), service).await;
+        assert!(served.unwrap_err().is_timeout());
+    }
 }

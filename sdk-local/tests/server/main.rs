@@ -9,6 +9,7 @@ mod discovery;
 mod email;
 mod endpoints;
 mod fixture;
+mod floods;
 mod forwarding;
 mod limits;
 mod lists;

@@ -23,6 +23,15 @@ def test_standardwebhooks_accepts_deliveries_and_redeliveries(client, endpoint):
         assert verifier.verify(delivery.body, delivery.headers)["data"]["body"] == "größe 🌋"
 
 
+def test_standardwebhooks_accepts_a_forwarded_mail(client, endpoint):
+    target = client.endpoints.create()
+    made = client.destinations.create(endpoint.slug, url=target.url)
+    sent = client.emails.send_test(endpoint.slug)
+    delivery = client.requests.wait_for(target.slug)
+    verifier = Webhook(client.destinations.secret(endpoint.slug, made.id))
+    assert verifier.verify(delivery.body, delivery.headers)["data"]["id"] == sent.request_id
+
+
 def test_mistakes_are_named_before_anything_is_sent(client, endpoint):
     with pytest.raises(ValueError, match="retrySeconds"):
         validate_destination_input({"retrySeconds": 5})

@@ -110,7 +110,14 @@ impl Target {
             verdict.attach_to(request);
         }
         let row = NewRow::new(request, raw_query)?;
-        let entry = Entry { row, deliveries: self.behaviour.outlets.plan(request) };
+        // Filters see a verdict even if it is stored late.
+        let mut judged = verdict.clone().map(|verdict| {
+            let mut judged = request.clone();
+            verdict.attach_to(&mut judged);
+            judged
+        });
+        let deliveries = self.behaviour.outlets.plan(judged.as_mut().unwrap_or(request));
+        let entry = Entry { row, deliveries };
         let (key, now) = (self.endpoint.key, request.received_at);
         {
             let db = app.db();

@@ -8,6 +8,7 @@ use webhooks_cc::{
 };
 
 /// Kept apart from the request, because it can be stored later.
+#[derive(Clone)]
 pub(crate) struct Verdict {
     provider: &'static str,
     /// `None` when there was nothing to check.

@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use webhooks_cc::{
     Endpoint, Field, Secret, Timestamp,
     forwarding::{DestinationFormat, DestinationInput, SavedDestination},
+    rules::Condition,
 };
 
 use super::targets;
@@ -64,7 +65,18 @@ pub(super) fn change(
                     host name"
             .into());
     }
+    let mut conditions = changed.shown.filter.iter().flat_map(|filter| &filter.conditions);
+    if let Some(Condition { field, .. }) = conditions.find(|it| compares_what_is_never_known(it)) {
+        return Err(format!(
+            "filter cannot compare {field}, because this server neither checks senders nor scores \
+             spam; leave that condition out here"
+        ));
+    }
     Ok(changed)
+}
+
+fn compares_what_is_never_known(Condition { field, op, .. }: &Condition) -> bool {
+    matches!(field.as_str(), "email_auth" | "spam_score") && !op.ends_with("exists")
 }
 
 impl DestinationList {

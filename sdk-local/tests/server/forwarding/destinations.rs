@@ -50,6 +50,8 @@ async fn a_bad_setting_is_named_and_changes_nothing() {
     let header =
         |name: &str, value: Value| json!({ "headers": [{ "name": name, "value": value }] });
     let condition = json!({ "field": "size", "op": "regex", "value": "1" });
+    let spam = json!({ "field": "spam_score", "op": "lt", "value": "5" });
+    let sender = json!({ "field": "email_auth", "name": "dkim", "op": "eq", "value": "pass" });
     for (settings, named) in [
         (json!({ "url": "localhost:3000" }), "url"),
         (json!({ "url": world.receiver.url.replace("//", "//me:hush@") }), "password"),
@@ -62,6 +64,8 @@ async fn a_bad_setting_is_named_and_changes_nothing() {
         (json!({ "delaySeconds": -1 }), "delaySeconds"),
         (json!({ "throttleSeconds": 3601 }), "throttleSeconds"),
         (json!({ "filter": { "conditions": [condition] } }), "filter.conditions[0].op"),
+        (json!({ "filter": { "conditions": [spam] } }), "cannot compare spam_score"),
+        (json!({ "filter": { "conditions": [sender] } }), "cannot compare email_auth"),
         (header("Webhook-Id", json!("hush")), "webhook-id"),
         (header("X-Key", json!("hush\r\nX: y")), "line break"),
         (header("X-Key", Value::Null), "needs a value"),

@@ -96,6 +96,24 @@ async fn a_template_is_filled_in_for_what_passes_the_filter() {
 }
 
 #[tokio::test]
+async fn a_filter_sees_the_signatures_verdict_even_when_that_is_late() {
+    let mut world = World::new().await;
+    let signing = json!({ "signingProvider": "gitlab", "signingSecret": "right" });
+    world.server.update(&world.slug, signing).await.expect(200);
+    let verified = json!({ "field": "signature", "op": "eq", "value": "verified" });
+    world.add(json!({ "filter": { "conditions": [verified] } })).await;
+    for late in [0, 2] {
+        world.server.inject_late_verdicts(late, MINUTE);
+        for token in ["wrong", "right"] {
+            let request = world.server.webhook(&world.slug).header("x-gitlab-token", token);
+            send(request.body(token)).await.expect(200);
+        }
+        assert_eq!(world.receiver.next().await.body, "right");
+    }
+    assert_eq!(column(&world.settled().await, "status"), json!(["succeeded", "succeeded"]));
+}
+
+#[tokio::test]
 async fn a_template_that_grows_too_large_fails_at_once() {
     let world = World::new().await;
     world.add(json!({ "format": "template", "bodyTemplate": ["{{body}}", "{{body}}"] })).await;

@@ -1,3 +1,6 @@
+use std::collections::HashMap;
+
+use ring::hmac;
 use serde_json::json;
 
 use super::*;
@@ -28,12 +31,62 @@ async fn mail_is_filtered_by_its_fields_and_delivered_as_it_renders() {
     assert_eq!(rendered["headers"]["user-agent"], arrival.header("user-agent"));
 }
 
-#[tokio::test]
-async fn mail_is_delivered_as_a_mail_service_would() {
+/// What a destination with these settings gets of one mail, on the second try.
+async fn delivered(settings: Value) -> Arrival {
     let mut world = World::new().await;
-    world.add(json!({ "format": "postmark" })).await;
+    world.add(settings).await;
     let tagged = format!("{}+ticket", world.slug);
-    Mailer::connect(&world.server).await.send(&[&tagged], "Subject: Help\n\nPlease").await;
-    let expected = json!({ "Subject": "Help", "MailboxHash": "ticket" });
-    assert_members(&world.receiver.next().await.json(), expected);
+    let mail = "From: Ann <ann@app.test>\nSubject: =?utf-8?q?Caf=C3=A9?=\n\nYes.\n\n> Ship it?";
+    Mailer::connect(&world.server).await.send(&[&tagged], mail).await;
+    world.receiver.next().await.answer(500);
+    world.server.advance_clock(MINUTE);
+    let arrival = world.receiver.next().await.answer(200);
+    let logged =
+        json!({ "kind": "email", "subject": "Café", "status": "succeeded", "attempts": 2 });
+    assert_members(&world.settled().await[0], logged);
+    assert_eq!(arrival.head.method, "POST");
+    arrival
+}
+
+#[tokio::test]
+async fn mail_is_delivered_in_each_json_format() {
+    let postmark = delivered(json!({ "format": "postmark" })).await.json();
+    let expected =
+        json!({ "Subject": "Café", "MailboxHash": "ticket", "StrippedTextReply": "Yes." });
+    assert_members(&postmark, expected);
+
+    let cloudmailin = delivered(json!({ "format": "cloudmailin" })).await.json();
+    assert_members(
+        &cloudmailin["envelope"],
+        json!({ "from": "bounce@app.test", "helo_domain": "app.test" }),
+    );
+    assert_eq!(cloudmailin["reply_plain"], "Yes.");
+
+    let template = json!({ "who": "{{from.address}}", "said": "{{replyText}}" });
+    let filled = delivered(json!({ "format": "template", "bodyTemplate": template })).await;
+    assert_eq!(filled.json(), json!({ "who": "ann@app.test", "said": "Yes." }));
+
+    let chat = delivered(json!({ "format": "chat" })).await.json();
+    assert!(text(&chat["text"]).starts_with("EMAIL Café on "), "{chat}");
+}
+
+#[tokio::test]
+async fn mail_is_delivered_as_sendgrids_form() {
+    let arrival = delivered(json!({ "format": "sendgrid" })).await;
+    let boundary = arrival.header("content-type").strip_prefix("multipart/form-data; boundary=");
+    let part = format!("name=\"subject\"\r\n\r\nCafé\r\n--{}", boundary.unwrap());
+    assert!(str::from_utf8(&arrival.body).unwrap().contains(&part));
+}
+
+#[tokio::test]
+async fn mail_is_delivered_as_mailguns_signed_form() {
+    let arrival = delivered(json!({ "format": "mailgun", "mailgunSigningKey": "key" })).await;
+    assert_eq!(arrival.header("content-type"), "application/x-www-form-urlencoded");
+    let form: HashMap<_, _> = url::form_urlencoded::parse(&arrival.body).into_owned().collect();
+    assert_eq!([&form["subject"], &form["stripped-text"]], ["Café", "Yes."]);
+    assert_eq!(form["timestamp"], (START / 1000 + 60).to_string());
+    let signed = format!("{}{}", form["timestamp"], form["token"]);
+    let mac = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, b"key"), signed.as_bytes());
+    let hex: String = mac.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+    assert_eq!(form["signature"], hex);
 }

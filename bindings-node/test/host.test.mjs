@@ -118,7 +118,7 @@ test("an unsupported platform gets an error that names it and the remedy", async
   const printed = await script(`
     Object.defineProperty(process, "arch", { value: "vax" });
     await import("@webhooks-cc/sdk").catch((error) => console.log(error.message));`);
-  assert.match(printed, new RegExp(`${process.platform}-vax.*Install the tarball.*Rust`));
+  assert.match(printed, new RegExp(`sdk-${process.platform}-vax.*Install the tarball.*Rust`));
 });
 
 test("a panic is an ordinary error", async () => {

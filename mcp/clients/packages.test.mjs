@@ -26,6 +26,17 @@ test("the launcher starts the server, and sets up an entry that does too", async
   );
 });
 
+test("the launcher says so when the SDK beside it is another package of that name", async (t) => {
+  const { env } = await serve(t);
+  const scope = join(env.HOME, "node_modules/@webhooks-cc");
+  fs.cpSync(join(ROOT, "mcp/launcher"), join(scope, "mcp"), { recursive: true });
+  fs.mkdirSync(join(scope, "sdk"));
+  fs.writeFileSync(join(scope, "sdk/package.json"), '{ "version": "1.0.0" }');
+  const launch = () =>
+    execFileSync(process.execPath, [join(scope, "mcp/launch.js")], { env, stdio: "pipe" });
+  assert.throws(launch, /1\.0\.0 has no whk command.*Install the two tarballs together/);
+});
+
 test("the plugin's entry starts the server, and its skill is the one that is served", async (t) => {
   const { env, base_url } = await serve(t);
   const plugin = join(ROOT, read(ROOT, ".claude-plugin/marketplace.json").plugins[0].source);

@@ -1,8 +1,12 @@
 //! Development tasks, run as `cargo xtask <task>`.
 
 mod bench;
+mod bundle;
 mod languages;
+mod preflight;
+mod release;
 mod shell;
+mod steps;
 
 use anyhow::{Result, bail};
 
@@ -15,6 +19,7 @@ Usage: cargo xtask <task>
   lint [language]   Check formatting, lints and types
   gen [options]     Write the generated parts of the bindings
   dist [language]   Build the release packages into dist/
+  preflight [name]  Run the slow checks that come before a release
   bench [name]      Run the benchmarks and compare them with their peers";
 
 fn main() -> Result<()> {
@@ -29,11 +34,8 @@ fn main() -> Result<()> {
     match task {
         "test" => languages::for_each(task, only, |language| (language.test)()),
         "lint" => languages::for_each(task, only, |language| (language.lint)()),
-        "dist" => {
-            let dist = shell::root().join("dist");
-            std::fs::create_dir_all(&dist)?;
-            languages::for_each(task, only, |language| (language.dist)(&dist))
-        }
+        "dist" => dist(only),
+        "preflight" => preflight::run(only),
         "bench" => bench::run(only),
         "help" | "--help" | "-h" => {
             println!("{USAGE}");
@@ -41,6 +43,16 @@ fn main() -> Result<()> {
         }
         _ => bail!("there is no task {task:?}\n\n{USAGE}"),
     }
+}
+
+fn dist(only: Option<&str>) -> Result<()> {
+    let folder = shell::root().join("dist");
+    if only.is_none() && folder.exists() {
+        std::fs::remove_dir_all(&folder)?;
+    }
+    std::fs::create_dir_all(&folder)?;
+    languages::for_each("dist", only, |language| (language.dist)(&folder))?;
+    release::print_sizes("dist".as_ref())
 }
 
 /// The generator needs our crates, so it is a program of its own and xtask stays quick to build.

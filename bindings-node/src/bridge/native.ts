@@ -38,15 +38,22 @@ export interface Native {
 
 function load(): Native {
   const platform = `${process.platform}-${process.arch}`;
-  try {
-    return require(`../${platform}.node`);
-  } catch (cause) {
-    const message =
-      `@webhooks-cc/sdk has no native library that loads on ${platform}. Install the tarball ` +
-      "built for this platform, or install from the git repository with Rust (https://rustup.rs) " +
-      "on the PATH. In a bundler, mark the package as external.";
-    throw Object.assign(new Error(message, { cause }), { code: "unsupported_platform" });
+  const platformPackage = `@webhooks-cc/sdk-${platform}`;
+  let cause: unknown;
+  // Trying both C libraries is quicker than asking Node which one it runs on.
+  for (const source of [`../${platform}.node`, platformPackage, `${platformPackage}-musl`]) {
+    try {
+      return require(source);
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== "MODULE_NOT_FOUND") cause ??= error;
+    }
   }
+  const message =
+    `@webhooks-cc/sdk has no native library that loads on ${platform}, of its own or in the ` +
+    `optional dependency ${platformPackage}. Install the tarball built for this platform, or ` +
+    "install from the git repository with Rust (https://rustup.rs) on the PATH. In a bundler, " +
+    "mark the package as external.";
+  throw Object.assign(new Error(message, { cause }), { code: "unsupported_platform" });
 }
 
 export const native = load();

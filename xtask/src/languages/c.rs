@@ -1,20 +1,22 @@
 //! The C library. Its tests are driven from `conformance/harness`, so they need Go too.
 
 use std::{
-    env::consts::{ARCH, DLL_PREFIX, DLL_SUFFIX, OS},
+    env::consts::{DLL_PREFIX, DLL_SUFFIX, OS},
     fs,
-    path::{Path, PathBuf},
+    path::Path,
     process::Stdio,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Language, go::harness};
-use crate::shell::{Run, artifact, command, program};
+use crate::{
+    bundle::Bundle,
+    release::{self, IS_MINGW, VERSION},
+    shell::{Run, artifact, command},
+};
 
 pub const LANGUAGE: Language = Language { name: "c", test, lint, dist };
-
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 fn test() -> Result<()> {
     harness("TestC")
@@ -27,10 +29,13 @@ fn lint() -> Result<()> {
 }
 
 fn dist(folder: &Path) -> Result<()> {
-    let bundle = Bundle::new("c")?;
+    let bundle = Bundle::new("webhooks-cc-c")?;
     let shared = format!("{DLL_PREFIX}webhookscc{DLL_SUFFIX}");
-    bundle.add_static_library("lib/libwebhookscc.a")?;
+    add_static_library(&bundle, "lib/libwebhookscc.a")?;
     bundle.copy(artifact("release", &shared), &format!("lib/{shared}"))?;
+    if IS_MINGW {
+        bundle.copy(artifact("release", "libwebhookscc.dll.a"), "lib/libwebhookscc.dll.a")?;
+    }
     bundle.copy("bindings-c/include/webhookscc.h", "include/webhookscc.h")?;
     bundle.copy("examples/c/quickstart.c", "quickstart.c")?;
     bundle.copy("docs/c.md", "README.md")?;
@@ -41,10 +46,13 @@ fn dist(folder: &Path) -> Result<()> {
 
     let with_shared = "$(pkg-config --cflags --libs webhookscc)";
     let with_static = format!("-Iinclude lib/libwebhookscc.a {libraries}");
+    let compile = format!("{} quickstart.c -o quickstart", if IS_MINGW { "gcc" } else { "cc" });
+    // Windows has no rpath, and looks for a library on the PATH.
+    let run = if IS_MINGW { "PATH=lib:$PATH ./quickstart" } else { "./quickstart" };
     bundle.finish(folder, |unpacked| {
         [with_shared, &with_static].into_iter().try_for_each(|flags| {
             command("sh -ec")
-                .arg(format!("cc quickstart.c {flags}; ./a.out"))
+                .arg(format!("{compile} {flags}; {run}"))
                 .env("PKG_CONFIG_PATH", unpacked.join("lib/pkgconfig"))
                 .current_dir(unpacked)
                 .run()
@@ -52,62 +60,33 @@ fn dist(folder: &Path) -> Result<()> {
     })
 }
 
+/// Builds the static library and adds it without its debug information, which Cargo leaves in.
+pub fn add_static_library(bundle: &Bundle, file: &str) -> Result<()> {
+    ensure!(
+        OS != "windows" || IS_MINGW,
+        "the C and Go bundles need MinGW: use Rust's x86_64-pc-windows-gnu toolchain for them"
+    );
+    release::build()?;
+    bundle.copy(artifact("release", "libwebhookscc.a"), file)?;
+    match OS {
+        "linux" => command("strip -S -R .llvmbc -R .llvmcmd").arg(bundle.place(file)?).run(),
+        "macos" => command("strip -S").arg(bundle.place(file)?).run(),
+        // The archive holds import stubs, which are not safe to rewrite.
+        _ => Ok(()),
+    }
+}
+
 /// The linker flags that must follow the static library.
 pub fn system_libraries() -> Result<String> {
-    let mut probe = command("rustc - --crate-type staticlib --print native-static-libs -o");
-    let output = probe.arg(artifact("release", "libempty.a")).stdin(Stdio::null()).output()?;
-    let notes = String::from_utf8(output.stderr)?;
+    let mut probe = command("rustc - --crate-type staticlib --print native-static-libs");
+    probe.args(["-C", "target-feature=-crt-static", "-o"]).arg(artifact("release", "libempty.a"));
+    let notes = String::from_utf8(probe.stdin(Stdio::null()).output()?.stderr)?;
     let flags = notes.lines().find_map(|line| line.strip_prefix("note: native-static-libs: "));
-    // The standard library's needs are ours, but for reading the system's certificates on macOS.
-    let more = if OS == "macos" { " -framework Security -framework CoreFoundation" } else { "" };
+    // Beyond the standard library's needs: the system's certificates, and random numbers.
+    let more = match OS {
+        "macos" => " -framework Security -framework CoreFoundation",
+        "windows" => " -lbcrypt -ladvapi32",
+        _ => "",
+    };
     Ok(flags.context("rustc named no system libraries")?.to_owned() + more)
-}
-
-/// A folder that becomes an archive in `dist/`.
-pub struct Bundle {
-    name: String,
-}
-
-impl Bundle {
-    /// Builds the release libraries, and starts a bundle with the licence in it.
-    pub fn new(language: &str) -> Result<Self> {
-        command("cargo build --workspace --locked --lib --release").run()?;
-        let bundle = Self { name: format!("webhooks-cc-{language}-{VERSION}-{OS}-{ARCH}") };
-        let _ = fs::remove_dir_all(artifact("release", &bundle.name));
-        bundle.copy("LICENSE", "LICENSE")?;
-        Ok(bundle)
-    }
-
-    /// Where to write one of its files.
-    pub fn place(&self, file: &str) -> Result<PathBuf> {
-        let path = artifact("release", &self.name).join(file);
-        fs::create_dir_all(path.parent().context("a file has a folder")?)?;
-        Ok(path)
-    }
-
-    pub fn copy(&self, source: impl AsRef<Path>, file: &str) -> Result<()> {
-        let source = source.as_ref();
-        let copied = fs::copy(source, self.place(file)?);
-        copied.map(drop).with_context(|| format!("cannot copy {}", source.display()))
-    }
-
-    /// Cargo strips no static library.
-    pub fn add_static_library(&self, file: &str) -> Result<()> {
-        self.copy(artifact("release", "libwebhookscc.a"), file)?;
-        let bitcode = if OS == "linux" { "-R .llvmbc -R .llvmcmd" } else { "" };
-        command(&format!("strip -S {bitcode}")).arg(self.place(file)?).run()
-    }
-
-    /// Packs it into `folder`, and has `check` try it, unpacked outside the checkout.
-    pub fn finish(self, folder: &Path, check: impl Fn(&Path) -> Result<()>) -> Result<()> {
-        let archive = folder.join(format!("{}.tar.gz", self.name));
-        let mut pack = command("tar -czf");
-        pack.arg(&archive).arg("-C").arg(artifact("release", "")).arg(&self.name).run()?;
-
-        let scratch = PathBuf::from(command("mktemp -d").read()?.trim());
-        let unpacked = program("tar").arg("-xzf").arg(archive).arg("-C").arg(&scratch).run();
-        let outcome = unpacked.and_then(|()| check(&scratch.join(&self.name)));
-        fs::remove_dir_all(scratch)?;
-        outcome
-    }
 }

@@ -6,9 +6,12 @@ use anyhow::{Result, ensure};
 
 use super::{
     Language,
-    c::{Bundle, system_libraries},
+    c::{add_static_library, system_libraries},
 };
-use crate::shell::{Run, artifact, command};
+use crate::{
+    bundle::Bundle,
+    shell::{Run, artifact, command},
+};
 
 pub const LANGUAGE: Language = Language { name: "go", test, lint, dist };
 
@@ -55,12 +58,12 @@ fn go(arguments: &str, folder: &str) -> Command {
 }
 
 fn dist(folder: &Path) -> Result<()> {
-    let bundle = Bundle::new("go")?;
-    add_sources(&bundle, "")?;
+    let bundle = Bundle::new("webhooks-cc-go")?;
+    bundle.copy_tree(Path::new("bindings-go"), "", "_test.go")?;
     bundle.copy("docs/go.md", "README.md")?;
     bundle.copy("examples/go/quickstart.go", "examples/quickstart/quickstart.go")?;
     // Beside Go source, so that `go mod vendor` takes it along.
-    bundle.add_static_library("internal/native/libwebhookscc.a")?;
+    add_static_library(&bundle, "internal/native/libwebhookscc.a")?;
     let flags = format!("-L${{SRCDIR}} -lwebhookscc {}", system_libraries()?);
     let link = format!("package native\n\n// #cgo LDFLAGS: {flags}\nimport \"C\"\n");
     fs::write(bundle.place("internal/native/link.go")?, link)?;
@@ -75,18 +78,4 @@ fn dist(folder: &Path) -> Result<()> {
         let steps = ["go mod tidy", "go run .", "go mod vendor", "go run ."];
         steps.iter().try_for_each(|step| command(step).current_dir(&user).run())
     })
-}
-
-/// Copies the module without its tests.
-fn add_sources(bundle: &Bundle, folder: &str) -> Result<()> {
-    for entry in fs::read_dir(Path::new("bindings-go").join(folder))? {
-        let entry = entry?;
-        let name = format!("{folder}{}", entry.file_name().display());
-        if entry.file_type()?.is_dir() {
-            add_sources(bundle, &format!("{name}/"))?;
-        } else if !name.ends_with("_test.go") {
-            bundle.copy(entry.path(), &name)?;
-        }
-    }
-    Ok(())
 }

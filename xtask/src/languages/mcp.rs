@@ -1,16 +1,13 @@
 //! `whk` as the official MCP clients and a browser see it, and the npm launcher.
 
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
+use std::{env, fs, path::PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::{Language, node, python};
 use crate::shell::{Run, command, executable, program, root};
 
-pub const LANGUAGE: Language = Language { name: "mcp", test, lint, dist };
+pub const LANGUAGE: Language = Language { name: "mcp", test, lint, dist: |_| Ok(()) };
 
 const CLIENTS: &str = "mcp/clients";
 const BROWSER_VARIABLE: &str = "WHK_CHROMIUM";
@@ -41,10 +38,6 @@ fn test() -> Result<()> {
 /// The Rust, Python and Node tasks lint these files with their own.
 fn lint() -> Result<()> {
     Ok(())
-}
-
-fn dist(folder: &Path) -> Result<()> {
-    node::npm("pack ./mcp/launcher --pack-destination").arg(folder).run()
 }
 
 /// Root on Debian is a container, where a fresh clone has no other way to get a browser.

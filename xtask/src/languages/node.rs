@@ -3,16 +3,18 @@
 use std::{
     env::consts::{DLL_PREFIX, DLL_SUFFIX},
     fs,
-    path::Path,
     process::Command,
 };
 
 use anyhow::Result;
 
 use super::Language;
-use crate::shell::{Run, artifact, command};
+use crate::{
+    release,
+    shell::{Run, artifact, command},
+};
 
-pub const LANGUAGE: Language = Language { name: "node", test, lint, dist };
+pub const LANGUAGE: Language = Language { name: "node", test, lint, dist: super::npm::dist };
 
 fn test() -> Result<()> {
     build("debug")?;
@@ -28,16 +30,13 @@ fn lint() -> Result<()> {
     npm("run --silent lint").run()
 }
 
-fn dist(folder: &Path) -> Result<()> {
-    build("release")?;
-    npm("pack --ignore-scripts --pack-destination").arg(folder).run()
-}
-
 /// Fills `bindings-node/dist`.
 pub fn build(profile: &str) -> Result<()> {
     install(".")?;
-    let release = (profile == "release").then_some("--release");
-    command("cargo build --workspace --locked --lib").args(release).run()?;
+    match profile {
+        "release" => release::build()?,
+        _ => command("cargo build --workspace --locked --lib").run()?,
+    }
     let library = artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"));
     command("node bindings-node/scripts/build.mjs").env("WHK_NODE_LIBRARY", library).run()
 }

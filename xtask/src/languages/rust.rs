@@ -5,7 +5,11 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::Language;
-use crate::shell::{Run, command, executable};
+use crate::{
+    bundle::Bundle,
+    release::{self, check_mcp_server},
+    shell::{Run, command, executable, program},
+};
 
 pub const LANGUAGE: Language = Language { name: "rust", test, lint, dist };
 
@@ -19,8 +23,12 @@ fn lint() -> Result<()> {
 }
 
 fn dist(folder: &Path) -> Result<()> {
-    command("cargo build --workspace --locked --release --bin whk").run()?;
+    release::build()?;
     let name = format!("whk{}", std::env::consts::EXE_SUFFIX);
-    std::fs::copy(executable("release", "whk"), folder.join(name))?;
-    Ok(())
+    std::fs::copy(executable("release", "whk"), folder.join(&name))?;
+
+    let bundle = Bundle::new("whk")?;
+    bundle.copy(folder.join(&name), &name)?;
+    bundle.copy("docs/cli.md", "README.md")?;
+    bundle.finish(folder, |unpacked| check_mcp_server(program(unpacked.join(&name)).arg("mcp")))
 }

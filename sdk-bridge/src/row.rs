@@ -26,6 +26,9 @@ macro_rules! table {
             const PATH: &str = $class_path;
         })*)?
 
+        // Without the `schema` feature nothing else may name these, and their imports would warn.
+        $($(const _: Option<$extra> = None;)*)?
+
         pub(super) const AREA: $crate::row::Area = $crate::row::Area {
             operations: &[$($crate::Operation {
                 path: $path,

@@ -174,3 +174,14 @@ func (l *LocalServer) TrustProvider(provider TrustedProvider) error {
 func (l *LocalServer) IdentityProvider() (*TestIdentityProvider, error) {
 	return asTestIdentityProvider(native.Run[*native.Handle]("LocalServer.identityProvider", l.handle))
 }
+
+// ResetAgentProvider makes the AAuth provider forget its agents and its keys.
+func (l *LocalServer) ResetAgentProvider() error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.resetAgentProvider", l.handle))
+}
+
+// RotateAgentProviderKey gives the AAuth provider a new signing key. Tokens of its older keys
+// stay valid.
+func (l *LocalServer) RotateAgentProviderKey() error {
+	return native.Err(native.Run[native.Nothing]("LocalServer.rotateAgentProviderKey", l.handle))
+}

@@ -287,6 +287,8 @@ type LocalServerOptions struct {
 	AnonymousDisabled bool `json:"anonymousDisabled,omitzero"`
 	// The identity providers whose assertions (ID-JAG) connect agents. Default: none.
 	TrustedProviders []TrustedProvider `json:"trustedProviders,omitzero"`
+	// How long the AAuth provider's tokens last, from 1 s to a day. Default: 5 minutes.
+	AgentTokenLifetime time.Duration `json:"agentTokenLifetime,omitzero"`
 	// The live endpoints of all sandboxes together, before sandbox_full; 200 by default.
 	SandboxPool int `json:"sandboxPool,omitzero"`
 	// The live sandboxes before temporarily_unavailable: any, or 500 with hosted_limits.

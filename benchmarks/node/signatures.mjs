@@ -1,22 +1,12 @@
 // Verifying a signature, beside the provider's own library. Neither side parses the body.
 
-import assert from "node:assert/strict";
-
 import * as octokit from "@octokit/webhooks-methods";
 import { buildRequest, verifyGitHubSignature, verifyStripeSignature } from "@webhooks-cc/sdk";
 import Stripe from "stripe";
 
-const secret = "whsec_00112233445566778899aabbccddeeff";
+import { compare } from "./compare.js";
 
-/** Microseconds for one call. A library that is synchronous is not made to wait. */
-async function time(verify, calls) {
-  const began = performance.now();
-  for (let call = 0; call < calls; call++) {
-    const valid = verify();
-    assert.ok(valid === true || (await valid));
-  }
-  return ((performance.now() - began) * 1000) / calls;
-}
+const secret = "whsec_00112233445566778899aabbccddeeff";
 
 for (const [kilobytes, target] of [
   [1, 2],
@@ -41,21 +31,6 @@ for (const [kilobytes, target] of [
     ],
   };
   for (const [name, sides] of Object.entries(comparisons)) {
-    // Short rounds in turns, and the best of each, so that both meet the same machine.
-    const best = [Infinity, Infinity];
-    for (let round = 0; round < 60; round++) {
-      for (const side of [0, 1])
-        best[side] = Math.min(best[side], await time(sides[side], 2000 / kilobytes));
-    }
-    const [ours, peer] = best;
-    console.log(
-      JSON.stringify({
-        name: `Node: verify ${kilobytes} KB ${name}`,
-        ours,
-        peer,
-        unit: "µs",
-        target,
-      }),
-    );
+    await compare(`verify ${kilobytes} KB ${name}`, { calls: 2000 / kilobytes, target }, sides);
   }
 }

@@ -186,6 +186,12 @@ typedef struct whk_local_server whk_local_server;
 // An identity provider that its local server trusts, and that vouches for anyone.
 typedef struct whk_test_identity_provider whk_test_identity_provider;
 
+// Signs HTTP requests as one AAuth agent. It enrolls and renews its token by itself.
+typedef struct whk_signing_agent whk_signing_agent;
+
+// Checks that HTTP requests come from AAuth agents of trusted providers.
+typedef struct whk_agent_verifier whk_agent_verifier;
+
 // One captured webhook or email.
 typedef struct whk_request whk_request;
 
@@ -294,6 +300,31 @@ typedef struct {
   size_t len;
 } whk_bytes;
 
+// `WHK_ON`, `WHK_OFF`, or 0 for the default.
+typedef int8_t whk_switch;
+
+// Whom a verifier trusts, and what it demands.
+typedef struct {
+  // Accept a body that the signature does not cover.
+  whk_switch allow_unsigned_body;
+  // Fetch keys from private addresses too, and through a proxy. Loopback issuers always work.
+  whk_switch allow_private_addresses;
+  // A PEM file of certificate authorities to trust besides the system's.
+  const char *ca_file;
+  // A JSON object of options, which may also have `trustedIssuers`, `authorities`, `requiredComponents`.
+  const char *more_json;
+} whk_agent_verifier_options;
+
+// The rest of an HTTP request.
+typedef struct {
+  // Its headers. Names and values in turn, and then NULL.
+  const char *const *headers;
+  // Its body. To sign or verify, give the exact text or bytes.
+  whk_bytes body;
+  // A JSON object of options.
+  const char *more_json;
+} whk_request_parts;
+
 // When to repeat a failed call. Calls that are not idempotent are repeated only after a 429.
 typedef struct {
   // Attempts in all, the first included. Default: 1.
@@ -366,9 +397,6 @@ typedef struct {
   // A JSON object of options.
   const char *more_json;
 } whk_client_options;
-
-// `WHK_ON`, `WHK_OFF`, or 0 for the default.
-typedef int8_t whk_switch;
 
 // What the capture URL answers.
 typedef struct {
@@ -1043,6 +1071,8 @@ typedef struct {
   int64_t claim_interval_ms;
   // Refuses anonymous registration with `anonymous_not_enabled`.
   whk_switch anonymous_disabled;
+  // How long the AAuth provider's tokens last, from 1 s to a day. Default: 5 minutes.
+  int64_t agent_token_lifetime_ms;
   // The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default.
   int64_t sandbox_pool;
   // The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`.
@@ -1092,6 +1122,25 @@ typedef struct {
   // A JSON object of options.
   const char *more_json;
 } whk_sandbox_list_options;
+
+// Where an agent keeps its key, and how it reaches servers.
+typedef struct {
+  // The key's file. Default: `WHK_AAUTH_KEY_FILE`, then `aauth-key.json` beside the credential
+  // file.
+  const char *key_file;
+  // Use a new key that is never saved, and no file.
+  whk_switch temporary_key;
+  // What a provider without open enrollment asks for.
+  const char *enrollment_token;
+  // The time allowed for each request. Default: 30 s.
+  int64_t timeout_ms;
+  // A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
+  const char *proxy;
+  // A PEM file of certificate authorities to trust besides the system's.
+  const char *ca_file;
+  // A JSON object of options.
+  const char *more_json;
+} whk_signing_agent_options;
 
 // How a minted assertion differs from a plain valid one.
 typedef struct {
@@ -1249,6 +1298,25 @@ void whk_local_server_free(whk_local_server *object);
 
 // Frees a `whk_test_identity_provider`.
 void whk_test_identity_provider_free(whk_test_identity_provider *object);
+
+// Frees a `whk_signing_agent`.
+void whk_signing_agent_free(whk_signing_agent *object);
+
+// Frees a `whk_agent_verifier`.
+void whk_agent_verifier_free(whk_agent_verifier *object);
+
+// Makes a verifier. The trusted issuers and this server's authorities are required.
+whk_error *whk_agent_verifier_new(const whk_agent_verifier_options *options,
+                                  whk_agent_verifier **out);
+
+// Tells who signed a request, or how to refuse it. `url` is the whole URL, or its path and
+// query, exactly as sent. The result is JSON.
+whk_error *whk_agent_verifier_verify(const whk_agent_verifier *verifier,
+                                     const char *method,
+                                     const char *url,
+                                     const whk_request_parts *options,
+                                     const whk_cancel *cancel,
+                                     char **out);
 
 // Makes a client with the first of: the given key or token source, `WHK_API_KEY`, and the
 // saved connection. Nothing is sent yet.
@@ -2223,6 +2291,12 @@ whk_error *whk_local_server_trust_provider(const whk_local_server *server, const
 whk_error *whk_local_server_identity_provider(const whk_local_server *server,
                                               whk_test_identity_provider **out);
 
+// Makes the AAuth provider forget its agents and its keys.
+whk_error *whk_local_server_reset_agent_provider(const whk_local_server *server);
+
+// Gives the AAuth provider a new signing key. Tokens of its older keys stay valid.
+whk_error *whk_local_server_rotate_agent_provider_key(const whk_local_server *server);
+
 // The capture's id.
 const char *whk_request_id(const whk_request *request);
 
@@ -2869,6 +2943,45 @@ whk_error *whk_sandbox_requests_watch(const whk_sandbox *sandbox,
                                       const whk_watch_options *options,
                                       const whk_cancel *cancel,
                                       whk_watch **out);
+
+// Makes an agent of `provider`. Its key is read, or made if there is none.
+whk_error *whk_signing_agent_new(const char *provider,
+                                 const whk_signing_agent_options *options,
+                                 whk_signing_agent **out);
+
+// The thumbprint of its key, which is the same at every provider.
+const char *whk_signing_agent_key_thumbprint(const whk_signing_agent *agent);
+
+// Enrolls the key, or learns the name that it already has. The result is JSON.
+whk_error *whk_signing_agent_enroll(const whk_signing_agent *agent,
+                                    const whk_cancel *cancel,
+                                    char **out);
+
+// Returns the current token. A new one is fetched when a tenth of its life is left. The result is JSON.
+whk_error *whk_signing_agent_token(const whk_signing_agent *agent,
+                                   const whk_cancel *cancel,
+                                   char **out);
+
+// Fetches a new token, for when a resource has answered `expired_jwt` or `invalid_jwt`. The result is JSON.
+whk_error *whk_signing_agent_refresh(const whk_signing_agent *agent,
+                                     const whk_cancel *cancel,
+                                     char **out);
+
+// Returns the headers to add to this request, for any HTTP client to send within a minute.
+whk_error *whk_signing_agent_sign(const whk_signing_agent *agent,
+                                  const char *method,
+                                  const char *url,
+                                  const whk_request_parts *options,
+                                  const whk_cancel *cancel,
+                                  whk_string_map **out);
+
+// Signs and sends a request, and sends it again if the resource wants a new token.
+whk_error *whk_signing_agent_request(const whk_signing_agent *agent,
+                                     const char *method,
+                                     const char *url,
+                                     const whk_request_parts *options,
+                                     const whk_cancel *cancel,
+                                     whk_response **out);
 
 // Returns the next capture, or nothing once the subscription has ended.
 whk_error *whk_subscription_next(const whk_subscription *subscription,

@@ -7,7 +7,7 @@ use napi::{
 };
 use napi_derive::napi;
 use webhooks_cc::{Error, ErrorKind};
-use webhooks_cc_bridge::{AnyHandle, Call, Event, Input, Output, Question, operation};
+use webhooks_cc_bridge::{AnyHandle, Begun, Call, Event, Input, Output, Question, operation};
 
 use crate::{Code, record, throw};
 
@@ -20,24 +20,28 @@ pub fn run(path: String, handles: Vec<&External<AnyHandle>>, json: String) -> Re
     operation(&path).and_then(|row| row.run(input(&handles, json))).map(value).map_err(throw)
 }
 
-/// Starts a row. The event loop stays alive until `listener` has had the last notice.
+/// Starts a row. The event loop stays alive until `listener` has had the last notice. A row that
+/// had nothing to wait for returns that notice instead.
 #[napi(catch_unwind)]
 pub fn start(
     path: String,
     handles: Vec<&External<AnyHandle>>,
     json: String,
     listener: Function<Unknown<'static>, ()>,
-) -> Result<External<Running>, Code> {
-    let row = operation(&path).map_err(throw)?;
+) -> Result<Either<External<Running>, Notice>, Code> {
+    let work = match operation(&path).map_err(throw)?.begin(input(&handles, json)) {
+        Begun::Done(result) => return Ok(Either::B(Event::Done(result).into())),
+        Begun::Pending(work) => work,
+    };
     let listener = listener
         .build_threadsafe_function::<Event>()
         .build_callback(|context| Ok(Notice::from(context.value)))
         .map_err(|error| throw(Error::new(ErrorKind::Internal, error.to_string())))?;
-    let call = row.start(input(&handles, json), move |event| {
+    let call = work.start(move |event| {
         // This fails only once the worker that made the call has ended.
         listener.call(event, NonBlocking);
     });
-    Ok(External::new(Running(call)))
+    Ok(Either::A(External::new(Running(call))))
 }
 
 /// Stops a call.

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use tokio::task::AbortHandle;
 use webhooks_cc::{Error, ErrorKind, Result};
 
@@ -36,11 +36,13 @@ pub struct Call {
     process: u32,
 }
 
-impl Call {
-    pub(crate) fn spawn(
-        work: impl Future<Output = Result<Output>> + Send + 'static,
-        sink: Sink,
-    ) -> Self {
+/// What is left of a call.
+pub struct Work(pub(crate) BoxFuture<'static, Result<Output>>);
+
+impl Work {
+    /// Hands it to the runtime. `sink` is as for [`Operation::start`](crate::Operation::start).
+    pub fn start(self, sink: impl Fn(Event) + Send + Sync + 'static) -> Call {
+        let (Self(work), sink): (_, Sink) = (self, Arc::new(sink));
         // Made outside the task, so that it reports even when the task is never polled.
         let mut ending = Ending { sink: sink.clone(), result: None };
         let task = match runtime::current() {
@@ -56,7 +58,13 @@ impl Call {
                 None
             }
         };
-        Self { task, process: process::id() }
+        Call { task, process: process::id() }
+    }
+}
+
+impl Call {
+    pub(crate) fn ended() -> Self {
+        Self { task: None, process: 0 }
     }
 
     /// Stops the work. Unless it has already finished, it ends with [`ErrorKind::Cancelled`].

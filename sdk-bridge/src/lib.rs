@@ -14,6 +14,7 @@
 mod call;
 mod callback;
 mod handle;
+mod headers;
 mod input;
 mod operation;
 mod output;
@@ -24,11 +25,11 @@ mod runtime;
 pub mod signature;
 mod table;
 
-pub use call::{Call, Event, guarded};
+pub use call::{Call, Event, Work, guarded};
 pub use callback::{CALLBACK_FAILED, Callback, Question};
 pub use handle::{AnyHandle, Handle, MaybeHandle};
 pub use input::{Binary, Input, With};
-pub use operation::{Operation, operation};
+pub use operation::{Begun, Operation, operation};
 pub use output::{Output, Verbatim};
 pub use packed::verify_packed;
 pub use webhooks_cc::{Error, ErrorKind, Result};

@@ -1,11 +1,9 @@
 //! Finding a row of the table and calling it.
 
-use std::sync::Arc;
-
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use webhooks_cc::{Error, ErrorKind, Result};
 
-use crate::{Call, Event, Input, Output, guarded, table::AREAS};
+use crate::{Call, Event, Input, Output, Work, guarded, runtime, table::AREAS};
 
 /// One row of the table.
 pub struct Operation {
@@ -16,6 +14,19 @@ pub struct Operation {
 pub(crate) enum Body {
     Sync(fn(Input) -> Result<Output>),
     Async(fn(Input) -> BoxFuture<'static, Result<Output>>),
+    /// Asynchronous, but it seldom waits, and a change of thread would cost as much as its work.
+    Eager(fn(Input) -> BoxFuture<'static, Result<Output>>),
+}
+
+/// An eager row with larger arguments would hold up the host's thread.
+const MAX_EAGER_BYTES: usize = 256 * 1024;
+
+/// A call after its first step.
+pub enum Begun {
+    /// It had nothing to wait for.
+    Done(Result<Output>),
+    /// The rest is for the runtime.
+    Pending(Work),
 }
 
 /// The row with this path, such as `SandboxClient.endpoints.create`.
@@ -33,7 +44,7 @@ impl Operation {
     pub fn run(&self, input: Input) -> Result<Output> {
         match self.body {
             Body::Sync(body) => guarded(|| body(input)),
-            Body::Async(_) => {
+            Body::Async(_) | Body::Eager(_) => {
                 Err(Error::new(ErrorKind::Internal, format!("{} must be started", self.path)))
             }
         }
@@ -48,12 +59,32 @@ impl Operation {
         input: Input,
         sink: impl Fn(Event) + Send + Sync + 'static,
     ) -> Call {
-        let work = async move {
-            match self.body {
-                Body::Sync(body) => body(input),
-                Body::Async(body) => body(input).await,
+        match self.begin(input) {
+            Begun::Pending(work) => work.start(sink),
+            Begun::Done(result) => {
+                sink(Event::Done(result));
+                Call::ended()
             }
-        };
-        Call::spawn(work, Arc::new(sink))
+        }
+    }
+
+    /// The first half of [`start`](Self::start), for a host in which making a sink has a cost.
+    pub fn begin(&'static self, input: Input) -> Begun {
+        Begun::Pending(Work(match self.body {
+            Body::Eager(body) if input.json.len() <= MAX_EAGER_BYTES => {
+                let mut work = body(input);
+                let first_step = guarded(|| {
+                    let runtime = runtime::current()?;
+                    let _inside = runtime.enter();
+                    (&mut work).now_or_never().transpose()
+                });
+                match first_step.transpose() {
+                    Some(result) => return Begun::Done(result),
+                    None => work,
+                }
+            }
+            Body::Async(body) | Body::Eager(body) => body(input),
+            Body::Sync(body) => Box::pin(async move { body(input) }),
+        }))
     }
 }

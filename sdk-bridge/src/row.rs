@@ -58,9 +58,11 @@ macro_rules! table {
 
 /// Wraps a row's body in the reading of its arguments and the writing of its result.
 macro_rules! body {
-    ([async fn] ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
+    ([async fn] $($rest:tt)*) => { $crate::row::body!(Async $($rest)*) };
+    ([eager fn] $($rest:tt)*) => { $crate::row::body!(Eager $($rest)*) };
+    ($variant:ident ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
         async fn body($($name: $type),*) -> $crate::row::Outcome<$result> $body
-        $crate::operation::Body::Async(|input| Box::pin(async move {
+        $crate::operation::Body::$variant(|input| Box::pin(async move {
             let work = $crate::row::apply!(body, input, $($name),*);
             <$result as $crate::output::Returned>::output(work.await?)
         }))

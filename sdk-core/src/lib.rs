@@ -1,11 +1,14 @@
 //! A client for [webhooks.cc](https://webhooks.cc): capture, send and verify webhooks.
 
+#[cfg(feature = "aauth")]
+pub mod aauth;
 pub mod agent;
 mod callback;
 mod client;
 mod connection;
 pub mod credentials;
 mod description;
+pub mod documents;
 pub mod email;
 pub mod endpoints;
 mod error;

@@ -40,6 +40,7 @@ pub(crate) struct App {
     pub(crate) trusted_providers: Trusted,
     pub(crate) captures: Captures,
     pub(crate) lanes: Lanes,
+    pub(crate) started: std::time::Instant,
     db: Mutex<Db>,
 }
 
@@ -61,6 +62,7 @@ impl App {
             trusted_providers: Trusted::default(),
             captures: Captures::default(),
             lanes: Lanes::new()?,
+            started: std::time::Instant::now(),
             db: Mutex::new(db),
             options,
             base_url,
@@ -82,6 +84,7 @@ impl App {
     /// Everything that the API port serves.
     pub(crate) fn router(self: &Arc<Self>) -> Router {
         let routes = Routes::new()
+            .merge(crate::aauth::routes())
             .merge(accounts::routes())
             .merge(agents::routes())
             .merge(captures::routes())

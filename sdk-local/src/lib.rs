@@ -1,5 +1,6 @@
 //! A webhooks.cc-compatible server to embed in tests or run on its own.
 
+mod aauth;
 mod accounts;
 mod agents;
 mod app;

@@ -46,6 +46,10 @@ pub struct LocalServerOptions {
     pub anonymous_disabled: bool,
     /// The identity providers whose assertions (ID-JAG) connect agents. Default: none.
     pub trusted_providers: Vec<TrustedProvider>,
+    /// How long the AAuth provider's tokens last, from 1 s to a day. Default: 5 minutes.
+    #[serde(with = "optional_millis")]
+    #[schemars(with = "Option<Millis>")]
+    pub agent_token_lifetime: Option<Duration>,
     /// The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default.
     pub sandbox_pool: Option<u32>,
     /// The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`.
@@ -72,6 +76,8 @@ impl LocalServerOptions {
             format!("pow_difficulty must be at most {most} with {count} proofs, or clients refuse")
         } else if self.claim_interval().subsec_nanos() != 0 {
             "claim_interval must be a whole number of seconds, as the protocol has it".into()
+        } else if !(1..=86_400).contains(&self.agent_token_lifetime().as_secs()) {
+            "agent_token_lifetime must be from 1 s to a day".into()
         } else if self.retention_bytes.is_some_and(|bytes| bytes < MIN_RETENTION_BYTES) {
             format!("retention_bytes must be at least {MIN_RETENTION_BYTES} (4 MiB)")
         } else if self.start_time.is_some_and(|at| at.as_millis() < 0 || at > LAST_MOMENT) {
@@ -98,6 +104,10 @@ impl LocalServerOptions {
 
     pub(crate) fn claim_interval(&self) -> Duration {
         self.claim_interval.unwrap_or(Duration::from_secs(if self.hosted_limits { 5 } else { 1 }))
+    }
+
+    pub(crate) fn agent_token_lifetime(&self) -> Duration {
+        self.agent_token_lifetime.unwrap_or(Duration::from_secs(300))
     }
 
     pub(crate) fn sandbox_pool(&self) -> u32 {

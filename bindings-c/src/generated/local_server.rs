@@ -366,3 +366,25 @@ pub extern "C" fn whk_local_server_identity_provider(
         call.run("LocalServer.identityProvider")
     })
 }
+
+/// Makes the AAuth provider forget its agents and its keys.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_reset_agent_provider(
+    server: Option<&whk_local_server>,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.resetAgentProvider")
+    })
+}
+
+/// Gives the AAuth provider a new signing key. Tokens of its older keys stay valid.
+#[unsafe(no_mangle)]
+pub extern "C" fn whk_local_server_rotate_agent_provider_key(
+    server: Option<&whk_local_server>,
+) -> Option<Box<whk_error>> {
+    call(NO_RESULT, |call| {
+        call.handle("server", server)?;
+        call.run("LocalServer.rotateAgentProviderKey")
+    })
+}

@@ -1502,6 +1502,8 @@ pub struct whk_local_server_options {
     claim_interval_ms: i64,
     /// Refuses anonymous registration with `anonymous_not_enabled`.
     anonymous_disabled: whk_switch,
+    /// How long the AAuth provider's tokens last, from 1 s to a day. Default: 5 minutes.
+    agent_token_lifetime_ms: i64,
     /// The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default.
     sandbox_pool: i64,
     /// The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`.
@@ -1535,6 +1537,7 @@ impl Options for whk_local_server_options {
         "claimInterval",
         "anonymousDisabled",
         "trustedProviders",
+        "agentTokenLifetime",
         "sandboxPool",
         "maxSandboxes",
         "maxAgents",
@@ -1557,6 +1560,7 @@ impl Options for whk_local_server_options {
         fields.text("powAudience", &self.pow_audience)?;
         fields.duration("claimInterval", &self.claim_interval_ms)?;
         fields.switch("anonymousDisabled", &self.anonymous_disabled)?;
+        fields.duration("agentTokenLifetime", &self.agent_token_lifetime_ms)?;
         fields.number("sandboxPool", &self.sandbox_pool)?;
         fields.number("maxSandboxes", &self.max_sandboxes)?;
         fields.number("maxAgents", &self.max_agents)?;
@@ -1625,6 +1629,93 @@ impl Options for whk_assertion_options {
     fn write(&self, fields: &mut Fields) -> Result<()> {
         fields.text("subject", &self.subject)?;
         fields.number("signedInAt", &self.signed_in_at_ms)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Where an agent keeps its key, and how it reaches servers.
+#[repr(C)]
+pub struct whk_signing_agent_options {
+    /// The key's file. Default: `WHK_AAUTH_KEY_FILE`, then `aauth-key.json` beside the credential
+    /// file.
+    key_file: Text,
+    /// Use a new key that is never saved, and no file.
+    temporary_key: whk_switch,
+    /// What a provider without open enrollment asks for.
+    enrollment_token: Text,
+    /// The time allowed for each request. Default: 30 s.
+    timeout_ms: i64,
+    /// A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`.
+    proxy: Text,
+    /// A PEM file of certificate authorities to trust besides the system's.
+    ca_file: Text,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_signing_agent_options {
+    const KEYS: &[&str] =
+        &["keyFile", "temporaryKey", "enrollmentToken", "timeout", "proxy", "caFile"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.text("keyFile", &self.key_file)?;
+        fields.switch("temporaryKey", &self.temporary_key)?;
+        fields.text("enrollmentToken", &self.enrollment_token)?;
+        fields.duration("timeout", &self.timeout_ms)?;
+        fields.text("proxy", &self.proxy)?;
+        fields.text("caFile", &self.ca_file)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// The rest of an HTTP request.
+#[repr(C)]
+pub struct whk_request_parts {
+    /// Its headers. Names and values in turn, and then NULL.
+    headers: Array<Text>,
+    /// Its body. To sign or verify, give the exact text or bytes.
+    body: whk_bytes,
+    /// A JSON object of options.
+    more_json: Text,
+}
+
+impl Options for whk_request_parts {
+    const KEYS: &[&str] = &["headers", "body"];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.pairs("headers", &self.headers)?;
+        fields.body("body", &self.body)?;
+        fields.more(&self.more_json, Self::KEYS)
+    }
+}
+
+/// Whom a verifier trusts, and what it demands.
+#[repr(C)]
+pub struct whk_agent_verifier_options {
+    /// Accept a body that the signature does not cover.
+    allow_unsigned_body: whk_switch,
+    /// Fetch keys from private addresses too, and through a proxy. Loopback issuers always work.
+    allow_private_addresses: whk_switch,
+    /// A PEM file of certificate authorities to trust besides the system's.
+    ca_file: Text,
+    /// A JSON object of options, which may also have `trustedIssuers`, `authorities`, `requiredComponents`.
+    more_json: Text,
+}
+
+impl Options for whk_agent_verifier_options {
+    const KEYS: &[&str] = &[
+        "trustedIssuers",
+        "authorities",
+        "requiredComponents",
+        "allowUnsignedBody",
+        "allowPrivateAddresses",
+        "caFile",
+    ];
+
+    fn write(&self, fields: &mut Fields) -> Result<()> {
+        fields.switch("allowUnsignedBody", &self.allow_unsigned_body)?;
+        fields.switch("allowPrivateAddresses", &self.allow_private_addresses)?;
+        fields.text("caFile", &self.ca_file)?;
         fields.more(&self.more_json, Self::KEYS)
     }
 }

@@ -107,7 +107,7 @@ export async function call<T>(
   const { value, failure } = await new Promise<Notice>((resolve, reject) => {
     // The listener keeps `running` reachable; collecting it would cancel the call.
     const abort = () => {
-      native.cancel(running);
+      native.cancel(running as External<"call">);
       reject(signal?.reason);
     };
     const listener = (notice: Notice) => {
@@ -119,7 +119,8 @@ export async function call<T>(
       }
     };
     const running = direct(() => native.start(path, input.externals, input.json, listener));
-    onAbort(signal, abort);
+    if ("value" in running || "failure" in running) resolve(running);
+    else onAbort(signal, abort);
   });
   if (value !== undefined) return input.result(value);
 

@@ -31,7 +31,7 @@ export interface Native {
     handles: External<"object">[],
     json: string,
     listener: (notice: Notice) => void,
-  ): External<"call">;
+  ): External<"call"> | Notice;
   cancel(call: External<"call">): void;
   answer(question: External<"question">, succeeded: boolean, text: string): void;
 }

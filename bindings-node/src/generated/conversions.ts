@@ -15,6 +15,7 @@ import { adjustClaimPoll } from "../values/claim-poll.js";
 import { adjustClientOptions } from "../values/client-options.js";
 import { readError } from "../values/error.js";
 import { splitMatch, writeMatcher } from "../values/matcher.js";
+import { writeRequestHeaders } from "../values/request-headers.js";
 import { readResponse } from "../values/response.js";
 import { adjustSubscribeOptions } from "../values/subscribe-options.js";
 import { writeTextCriterion } from "../values/text-criterion.js";
@@ -91,6 +92,10 @@ export function readIdentityAssertionResult(value: never): unknown {
 
 export function readAssertedRegistration(value: never): unknown {
   return withFields(value, { assertionExpires: readDate });
+}
+
+export function readAgentToken(value: never): unknown {
+  return withFields(value, { expiresAt: readDate });
 }
 
 export function writeClientOptions(value: never): unknown {
@@ -267,4 +272,8 @@ export function writeFault(value: never): unknown {
 
 export function writeAssertionOptions(value: never): unknown {
   return withFields(value, { signedInAt: writeMoment, claims: writeMap });
+}
+
+export function writeRequestParts(value: never): unknown {
+  return withFields(value, { headers: writeRequestHeaders, body: writeBody });
 }

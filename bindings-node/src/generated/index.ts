@@ -3,6 +3,7 @@
 export * from "./client.js";
 export * from "./sandbox.js";
 export * from "./credentials.js";
+export * from "./aauth.js";
 export * from "./templates.js";
 export * from "./detect.js";
 export * from "./forwarding.js";

@@ -219,6 +219,16 @@ export class LocalServer extends Resource {
     return adopt(TestIdentityProvider, run("LocalServer.identityProvider", [this], []));
   }
 
+  /** Makes the AAuth provider forget its agents and its keys. */
+  resetAgentProvider(): void {
+    run("LocalServer.resetAgentProvider", [this], []);
+  }
+
+  /** Gives the AAuth provider a new signing key. Tokens of its older keys stay valid. */
+  rotateAgentProviderKey(): void {
+    run("LocalServer.rotateAgentProviderKey", [this], []);
+  }
+
   /** The properties that are safe to print. */
   override toJSON(): object {
     const { baseUrl, webhookUrl, smtpPort, personEmail } = this;

@@ -7,6 +7,7 @@ import type { ClaimPollExtras } from "../values/claim-poll.js";
 import type { ClientOptionsExtras } from "../values/client-options.js";
 import type { Error } from "../values/error.js";
 import type { Predicate } from "../values/matcher.js";
+import type { RequestHeaders } from "../values/request-headers.js";
 import type { Response } from "../values/response.js";
 import type { SubscribeOptionsExtras } from "../values/subscribe-options.js";
 import type { TextCriterion } from "../values/text-criterion.js";
@@ -1272,6 +1273,64 @@ export interface AssertedRegistration {
   scopes: string[];
 }
 
+/** A provider's record of a key. */
+export interface Enrollment {
+  /** The agent's name there. */
+  agent: string;
+  /** `enrolled` for a new key, or `existing`. */
+  status: string;
+}
+
+/** A provider's word, for a while, that a key is an agent's. */
+export interface AgentToken {
+  /** The agent's name. */
+  agent: string;
+  /** The JWT. */
+  token: string;
+  /** When it ends, by this machine's clock. */
+  expiresAt: Date;
+}
+
+/** Who signed a request, or how to refuse it. Exactly one member is present. */
+export interface AgentVerdict {
+  /** The agent, when the request verifies. */
+  agent: VerifiedAgent | null;
+  /** The answer to send, when it does not. */
+  refusal: AgentRefusal | null;
+}
+
+/** The agent that signed a request. */
+export interface VerifiedAgent {
+  /** Its name, such as `aauth:k7q3@provider.example`. The domain is always its issuer's host. */
+  agent: string;
+  /** The provider that vouches for it. */
+  issuer: string;
+  /** The thumbprint of the key that signed. */
+  keyThumbprint: string;
+  /** When its token ends. */
+  expiresAt: number;
+  /** The server of the person behind it, if the token names one. */
+  personServer: string | null;
+  /** The agent that it works for, if it is a sub-agent. */
+  parentAgent: string | null;
+  /** What the signature covers. Nothing else in the request is protected. */
+  covered: string[];
+}
+
+/** Why a request is refused, and the HTTP answer that says so. */
+export interface AgentRefusal {
+  /** The protocol's code, such as `expired_jwt`. */
+  code: string;
+  /** The cause in words. */
+  detail: string;
+  /** The status to answer with. */
+  status: number;
+  /** The headers to answer with. */
+  headers: Record<string, string>;
+  /** The body to answer with. */
+  body: string;
+}
+
 /** Options for every kind of client. Each has a default, and some read a variable. */
 export interface ClientOptions extends ClientOptionsExtras {
   /** The account's API key. Default: `WHK_API_KEY`, then the saved connection. */
@@ -2121,6 +2180,8 @@ export interface LocalServerOptions extends CallOptions {
   anonymousDisabled?: boolean;
   /** The identity providers whose assertions (ID-JAG) connect agents. Default: none. */
   trustedProviders?: readonly TrustedProvider[];
+  /** How long the AAuth provider's tokens last, from 1 s to a day. Default: 5 minutes. */
+  agentTokenLifetime?: number | string;
   /** The live endpoints of all sandboxes together, before `sandbox_full`; 200 by default. */
   sandboxPool?: number;
   /** The live sandboxes before `temporarily_unavailable`: any, or 500 with `hosted_limits`. */
@@ -2181,4 +2242,47 @@ export interface AssertionOptions {
   signedInAt?: number | Date;
   /** Claims to add or replace, such as `aud`; null removes one. */
   claims?: Record<string, unknown>;
+}
+
+/** Where an agent keeps its key, and how it reaches servers. */
+export interface SigningAgentOptions {
+  /**
+   * The key's file. Default: `WHK_AAUTH_KEY_FILE`, then `aauth-key.json` beside the credential
+   * file.
+   */
+  keyFile?: string;
+  /** Use a new key that is never saved, and no file. */
+  temporaryKey?: boolean;
+  /** What a provider without open enrollment asks for. */
+  enrollmentToken?: string;
+  /** The time allowed for each request. Default: 30 s. */
+  timeout?: number | string;
+  /** A proxy URL. Default: `HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`. */
+  proxy?: string;
+  /** A PEM file of certificate authorities to trust besides the system's. */
+  caFile?: string;
+}
+
+/** The rest of an HTTP request. */
+export interface RequestParts extends CallOptions {
+  /** Its headers. */
+  headers?: RequestHeaders;
+  /** Its body. To sign or verify, give the exact text or bytes. */
+  body?: Body;
+}
+
+/** Whom a verifier trusts, and what it demands. */
+export interface AgentVerifierOptions {
+  /** The providers whose agents are let in, such as `https://provider.example`. Required. */
+  trustedIssuers?: readonly string[];
+  /** This server's public names, such as `api.example` or `localhost:8000`. Required. */
+  authorities?: readonly string[];
+  /** What a signature must also cover, such as `@query`. */
+  requiredComponents?: readonly string[];
+  /** Accept a body that the signature does not cover. */
+  allowUnsignedBody?: boolean;
+  /** Fetch keys from private addresses too, and through a proxy. Loopback issuers always work. */
+  allowPrivateAddresses?: boolean;
+  /** A PEM file of certificate authorities to trust besides the system's. */
+  caFile?: string;
 }

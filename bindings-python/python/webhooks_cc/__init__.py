@@ -10,6 +10,8 @@ from webhooks_cc._native import VERSION as __version__  # noqa: N811
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from webhooks_cc.aauth import AgentVerifier, SigningAgent
+    from webhooks_cc.aio.aauth import AsyncAgentVerifier, AsyncSigningAgent
     from webhooks_cc.aio.client import (
         AsyncDestinations,
         AsyncEmails,
@@ -121,7 +123,10 @@ if TYPE_CHECKING:
     from webhooks_cc.models import (
         AccessToken,
         AgentAuthDiscovery,
+        AgentRefusal,
         AgentSlot,
+        AgentToken,
+        AgentVerdict,
         AnonymousRegistration,
         AssertedRegistration,
         AssertRequestResult,
@@ -167,6 +172,7 @@ if TYPE_CHECKING:
         EmailField,
         Endpoint,
         EndpointLabel,
+        Enrollment,
         ErrorHookInfo,
         ExpectedRequest,
         ExportFormat,
@@ -229,6 +235,7 @@ if TYPE_CHECKING:
         TrustedProvider,
         UsageInfo,
         ValueChange,
+        VerifiedAgent,
     )
     from webhooks_cc.placeholders import (
         EMAIL_TEMPLATE_ROOTS,
@@ -392,10 +399,15 @@ __all__ = [
     "AgentAuthDiscovery",
     "AgentAuthError",
     "AgentCredentialStore",
+    "AgentRefusal",
     "AgentSlot",
+    "AgentToken",
+    "AgentVerdict",
+    "AgentVerifier",
     "AnonymousRegistration",
     "AssertRequestResult",
     "AssertedRegistration",
+    "AsyncAgentVerifier",
     "AsyncDestinations",
     "AsyncEmails",
     "AsyncEndpoints",
@@ -407,6 +419,7 @@ __all__ = [
     "AsyncSandboxClient",
     "AsyncSandboxEndpoints",
     "AsyncSandboxRequests",
+    "AsyncSigningAgent",
     "AsyncSubscription",
     "AsyncTeams",
     "AsyncTeamsInvites",
@@ -462,6 +475,7 @@ __all__ = [
     "Endpoint",
     "EndpointLabel",
     "Endpoints",
+    "Enrollment",
     "ErrorHookInfo",
     "ExpectedRequest",
     "ExportFormat",
@@ -525,6 +539,7 @@ __all__ = [
     "ServiceAuthRegistration",
     "SignOptions",
     "SignatureCheck",
+    "SigningAgent",
     "SlotName",
     "SortOrder",
     "StreamProxy",
@@ -547,6 +562,7 @@ __all__ = [
     "UnauthorizedError",
     "UsageInfo",
     "ValueChange",
+    "VerifiedAgent",
     "Verifier",
     "Watch",
     "WebhookFlowBuilder",
@@ -671,7 +687,9 @@ __all__ = [
 ]
 
 _EXPORTS: dict[str, list[str]] = {
+    "aauth": ["SigningAgent", "AgentVerifier"],
     "agent": [],
+    "aio.aauth": ["AsyncSigningAgent", "AsyncAgentVerifier"],
     "aio.agent": [],
     "aio.client": [
         "AsyncWebhooksCC",
@@ -857,6 +875,11 @@ _EXPORTS: dict[str, list[str]] = {
         "Calls",
         "AssertedRegistration",
         "IdentityAssertionResult",
+        "Enrollment",
+        "AgentToken",
+        "VerifiedAgent",
+        "AgentRefusal",
+        "AgentVerdict",
         "RetryOptions",
         "TokenRequest",
         "RequestHookInfo",

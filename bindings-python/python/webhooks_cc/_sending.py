@@ -22,6 +22,11 @@ def to_body(body: object) -> dict[str, object] | None:
     return {"text": plain_body(body)} if isinstance(body, str) else {"json": body}
 
 
+def to_headers(headers: Any) -> dict[str, str] | None:
+    """Not every framework's headers are a `Mapping`, but all have `items`."""
+    return None if headers is None else dict(headers.items())
+
+
 def from_body(body: dict[str, str]) -> str | bytes:
     return body["text"] if "text" in body else from_base64(body["bytes"])
 

@@ -63,6 +63,7 @@ class LocalServer(Object):
         claim_interval: Duration | None = None,
         anonymous_disabled: bool = False,
         trusted_providers: Sequence[TrustedProvider | Mapping[str, Any]] | None = None,
+        agent_token_lifetime: Duration | None = None,
         sandbox_pool: int | None = None,
         max_sandboxes: int | None = None,
         max_agents: int | None = None,
@@ -94,6 +95,8 @@ class LocalServer(Object):
             anonymous_disabled: Refuses anonymous registration with `anonymous_not_enabled`.
             trusted_providers: The identity providers whose assertions (ID-JAG) connect
                 agents. Default: none.
+            agent_token_lifetime: How long the AAuth provider's tokens last, from 1 s to a
+                day. Default: 5 minutes.
             sandbox_pool: The live endpoints of all sandboxes together, before `sandbox_full`;
                 200 by default.
             max_sandboxes: The live sandboxes before `temporarily_unavailable`: any, or 500
@@ -122,6 +125,7 @@ class LocalServer(Object):
             "claimInterval": claim_interval,
             "anonymousDisabled": anonymous_disabled,
             "trustedProviders": trusted_providers,
+            "agentTokenLifetime": agent_token_lifetime,
             "sandboxPool": sandbox_pool,
             "maxSandboxes": max_sandboxes,
             "maxAgents": max_agents,
@@ -408,6 +412,14 @@ class LocalServer(Object):
     def identity_provider(self) -> TestIdentityProvider:
         """Returns an identity provider for tests, which this server trusts from now on."""
         return run("LocalServer.identityProvider", self)
+
+    def reset_agent_provider(self) -> None:
+        """Makes the AAuth provider forget its agents and its keys."""
+        run("LocalServer.resetAgentProvider", self)
+
+    def rotate_agent_provider_key(self) -> None:
+        """Gives the AAuth provider a new signing key. Tokens of its older keys stay valid."""
+        run("LocalServer.rotateAgentProviderKey", self)
 
     def __enter__(self) -> Self:
         return self

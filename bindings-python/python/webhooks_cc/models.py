@@ -104,7 +104,10 @@ else:
 __all__ = [
     "AccessToken",
     "AgentAuthDiscovery",
+    "AgentRefusal",
     "AgentSlot",
+    "AgentToken",
+    "AgentVerdict",
     "AnonymousRegistration",
     "AssertRequestResult",
     "AssertedRegistration",
@@ -150,6 +153,7 @@ __all__ = [
     "EmailField",
     "Endpoint",
     "EndpointLabel",
+    "Enrollment",
     "ErrorHookInfo",
     "ExpectedRequest",
     "ExportFormat",
@@ -212,6 +216,7 @@ __all__ = [
     "TrustedProvider",
     "UsageInfo",
     "ValueChange",
+    "VerifiedAgent",
 ]
 
 
@@ -1549,6 +1554,79 @@ class IdentityAssertionResult(Model):
     """The connection, when the provider's word was enough."""
     interaction: ServiceAuthRegistration | None = optional("interaction", ServiceAuthRegistration)
     """The claim that the account's owner must approve first, when it was not."""
+
+
+class Enrollment(Model):
+    """A provider's record of a key."""
+
+    __slots__ = ()
+
+    agent: str = member("agent", str)
+    """The agent's name there."""
+    status: str = member("status", str)
+    """`enrolled` for a new key, or `existing`."""
+
+
+class AgentToken(Model):
+    """A provider's word, for a while, that a key is an agent's."""
+
+    __slots__ = ()
+
+    agent: str = member("agent", str)
+    """The agent's name."""
+    token: str = member("token", str, secret=True)
+    """The JWT."""
+    expires_at: datetime = member("expiresAt", from_iso_time)
+    """When it ends, by this machine's clock."""
+
+
+class VerifiedAgent(Model):
+    """The agent that signed a request."""
+
+    __slots__ = ()
+
+    agent: str = member("agent", str)
+    """Its name, such as `aauth:k7q3@provider.example`. The domain is always its issuer's host."""
+    issuer: str = member("issuer", str)
+    """The provider that vouches for it."""
+    key_thumbprint: str = member("keyThumbprint", str)
+    """The thumbprint of the key that signed."""
+    expires_at: int = member("expiresAt", int)
+    """When its token ends."""
+    person_server: str | None = optional("personServer", str)
+    """The server of the person behind it, if the token names one."""
+    parent_agent: str | None = optional("parentAgent", str)
+    """The agent that it works for, if it is a sub-agent."""
+    covered: list[str] = member("covered", list)
+    """What the signature covers. Nothing else in the request is protected."""
+
+
+class AgentRefusal(Model):
+    """Why a request is refused, and the HTTP answer that says so."""
+
+    __slots__ = ()
+
+    code: str = member("code", str)
+    """The protocol's code, such as `expired_jwt`."""
+    detail: str = member("detail", str)
+    """The cause in words."""
+    status: int = member("status", int)
+    """The status to answer with."""
+    headers: dict[str, str] = member("headers", dict)
+    """The headers to answer with."""
+    body: str = member("body", str)
+    """The body to answer with."""
+
+
+class AgentVerdict(Model):
+    """Who signed a request, or how to refuse it. Exactly one member is present."""
+
+    __slots__ = ()
+
+    agent: VerifiedAgent | None = optional("agent", VerifiedAgent)
+    """The agent, when the request verifies."""
+    refusal: AgentRefusal | None = optional("refusal", AgentRefusal)
+    """The answer to send, when it does not."""
 
 
 class RetryOptions(Model):

@@ -1,5 +1,6 @@
 //! The commands and the flags that all of them take.
 
+mod aauth;
 mod auth;
 mod connect;
 mod deliveries;
@@ -61,6 +62,9 @@ pub enum Command {
     /// Log in to an account, or out
     #[command(subcommand)]
     Auth(auth::Command),
+    /// Sign requests as an AAuth agent
+    #[command(subcommand)]
+    Aauth(aauth::Command),
     #[command(flatten)]
     Endpoints(endpoints::Command),
     /// List, search, export and clear captures
@@ -98,6 +102,7 @@ impl Command {
             Self::Sandbox(command) => command.run(context).await,
             Self::Serve(command) => command.run(context).await,
             Self::Mcp(command) => command.run(context).await,
+            Self::Aauth(command) => command.run(context).await,
             Self::Auth(command) => command.run(context).await,
             Self::Endpoints(command) => command.run(context).await,
             Self::Requests(command) => command.run(context).await,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use webhooks_cc::providers::{SignOptions, sign_again, template_metadata};
-use webhooks_cc::{BuiltRequest, Secret, SendOptions, build_request};
+use webhooks_cc::{BuiltRequest, Response, Secret, SendOptions, build_request};
 
 use crate::arguments::{SIGNING_SECRET_ENV, data, header, require_provider, text_file};
 use crate::context::Context;
@@ -93,15 +93,18 @@ impl Command {
             Self::Replay(replay) => return replay.run(context).await,
             Self::Providers => return providers(context),
         };
-        let answer = build_request(&url, &options)?.send(&context.options()).await?;
-        let (status, body) = (answer.status, answer.text());
-        let report = json!({"status": status, "statusText": answer.status_text, "body": body});
-        context.output.result(&report, || {
-            let text =
-                format!("{} {}\n{}", views::status(status), answer.status_text, printable(&body));
-            text.trim_end().to_owned()
-        })
+        report(context, &build_request(&url, &options)?.send(&context.options()).await?)
     }
+}
+
+pub fn report(context: &Context, answer: &Response) -> Outcome {
+    let (status, body) = (answer.status, answer.text());
+    let report = json!({"status": status, "statusText": answer.status_text, "body": body});
+    context.output.result(&report, || {
+        let text =
+            format!("{} {}\n{}", views::status(status), answer.status_text, printable(&body));
+        text.trim_end().to_owned()
+    })
 }
 
 impl Webhook {

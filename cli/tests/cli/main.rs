@@ -1,6 +1,7 @@
 //! `whk`, run as a program against the local server.
 #![cfg(unix)]
 
+mod aauth;
 mod account;
 mod auth;
 mod docs;

@@ -1,5 +1,6 @@
 //! Every operation that other languages have, in one file for each area.
 
+mod aauth;
 mod agent;
 mod client;
 mod connection;
@@ -53,6 +54,7 @@ pub(crate) const AREAS: &[Area] = &[
     durations::AREA,
     local::AREA,
     identity::AREA,
+    aauth::AREA,
     events::AREA,
     diagnostics::AREA,
 ];

@@ -42,6 +42,18 @@ pub(super) fn sibling_name(path: &Path, suffix: &str) -> OsString {
 }
 
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
+    written_beside(path, text)?.persist(path)?;
+    Ok(())
+}
+
+/// Fails with `AlreadyExists` if someone else has made the file.
+#[cfg(feature = "aauth")]
+pub(crate) fn create_once(path: &Path, text: &str) -> io::Result<()> {
+    written_beside(path, text)?.persist_noclobber(path)?;
+    Ok(())
+}
+
+fn written_beside(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
     // `tempfile` creates it exclusively with mode 0600, and removes it on failure.
     let mut temporary = tempfile::Builder::new()
         .prefix(&sibling_name(path, "."))
@@ -50,8 +62,7 @@ pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
         .tempfile_in(ensure_folder(path)?)?;
     temporary.as_file_mut().write_all(text.as_bytes())?;
     temporary.as_file().sync_all()?;
-    temporary.persist(path)?;
-    Ok(())
+    Ok(temporary)
 }
 
 pub(crate) fn remove(path: &Path) -> io::Result<()> {

@@ -69,6 +69,20 @@ impl schemars::JsonSchema for Body {
     }
 }
 
+impl Body {
+    /// The bytes, for a signature over what someone else sends. A value has no exact bytes.
+    pub fn into_exact(self) -> Result<Bytes> {
+        match self {
+            Self::Text(text) => Ok(text.into()),
+            Self::Bytes(bytes) => Ok(bytes),
+            Self::Json(_) => {
+                Err(refuse("invalid_body", "A signature is over the body's exact bytes")
+                    .with_hint("Pass the raw text or bytes, not parsed JSON"))
+            }
+        }
+    }
+}
+
 impl From<&str> for Body {
     fn from(text: &str) -> Self {
         Self::Text(text.to_owned())

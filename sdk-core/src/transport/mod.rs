@@ -6,6 +6,7 @@ mod call;
 mod clock;
 mod hints;
 mod pools;
+mod public;
 mod refusal;
 mod retry;
 mod tls;
@@ -22,8 +23,10 @@ pub(crate) use call::{Call, path_segment};
 pub(crate) use clock::date_of;
 pub(crate) use pools::is_loopback;
 pub(crate) use retry::backoff_with_jitter;
+#[cfg(feature = "aauth")]
+pub(crate) use {clock::http_date, refusal::one_line};
 
-use crate::{ClientHooks, ClientOptions, Error, ErrorKind, Result};
+use crate::{ClientHooks, ClientOptions, Error, ErrorKind, Result, documents::Reach};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -57,8 +60,13 @@ impl Transport {
 
     /// Sends once and returns when the head of the answer has arrived.
     pub(crate) async fn execute(&self, request: Request) -> Result<Response> {
+        self.execute_within(Reach::Any, request).await
+    }
+
+    /// [`execute`](Self::execute), connecting only where `reach` allows.
+    pub(crate) async fn execute_within(&self, reach: Reach, request: Request) -> Result<Response> {
         let url = request.url().clone();
-        let client = self.pools.client_for(&url)?;
+        let client = self.pools.client_for(&url, reach)?;
         client.execute(request).await.map_err(|error| network_error(&url, error))
     }
 

@@ -4,7 +4,11 @@ use http::HeaderValue;
 use reqwest::{Client, NoProxy, Proxy, redirect};
 use url::Url;
 
-use super::tls::Trust;
+use super::{
+    public::{NOT_PUBLIC, PublicOnly, is_public},
+    tls::Trust,
+};
+use crate::documents::Reach;
 use crate::{ClientOptions, Error, ErrorKind, Host, Result, process::PerProcess};
 
 /// Shorter than the idle limit of common servers, which would otherwise close first.
@@ -16,6 +20,7 @@ enum Route {
     LoopbackPlain,
     LoopbackTls,
     Remote,
+    PublicOnly,
 }
 
 /// Connection pools, each built on first use.
@@ -23,7 +28,7 @@ pub(super) struct Pools {
     proxy: Option<Proxy>,
     trust: Trust,
     user_agent: HeaderValue,
-    by_route: PerProcess<[OnceLock<Result<Client>>; 3]>,
+    by_route: PerProcess<[OnceLock<Result<Client>>; 4]>,
 }
 
 impl Clone for Pools {
@@ -56,8 +61,14 @@ impl Pools {
         })
     }
 
-    pub(super) fn client_for(&self, url: &Url) -> Result<Client> {
+    pub(super) fn client_for(&self, url: &Url, reach: Reach) -> Result<Client> {
+        // An address in the URL never meets the resolver.
+        let literal = url.host_str().and_then(|host| host.trim_matches(['[', ']']).parse().ok());
+        if reach == Reach::Public && literal.is_some_and(|address| !is_public(address)) {
+            return Err(Error::new(ErrorKind::Network, NOT_PUBLIC));
+        }
         let route = match (is_loopback(url), url.scheme()) {
+            _ if reach == Reach::Public => Route::PublicOnly,
             (true, "http") => Route::LoopbackPlain,
             (true, _) => Route::LoopbackTls,
             (false, _) => Route::Remote,
@@ -72,7 +83,7 @@ impl Pools {
     fn build(&self, route: Route) -> Result<Client> {
         let tls = match route {
             Route::LoopbackPlain => Trust::nobody(),
-            Route::LoopbackTls | Route::Remote => self.trust.config(),
+            Route::LoopbackTls | Route::Remote | Route::PublicOnly => self.trust.config(),
         };
         let builder = Client::builder()
             .tls_backend_preconfigured(tls?)
@@ -82,6 +93,7 @@ impl Pools {
         let builder = match (route, &self.proxy) {
             (Route::Remote, Some(proxy)) => builder.proxy(proxy.clone()),
             (Route::Remote, None) => builder,
+            (Route::PublicOnly, _) => builder.no_proxy().dns_resolver(PublicOnly),
             _ => builder.no_proxy(),
         };
         builder.build().map_err(|error| {

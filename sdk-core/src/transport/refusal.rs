@@ -89,9 +89,9 @@ impl Reason {
         let Ok(mut rest) = serde_json::from_str::<Map<String, Value>>(body) else {
             // A gateway's HTML page says nothing that the status does not.
             let text = Some(body.trim()).filter(|text| !text.is_empty() && !text.starts_with('<'));
-            return Self { code: None, prose: text.map(shorten), rest: Map::new() };
+            return Self { code: None, prose: text.map(one_line), rest: Map::new() };
         };
-        let mut take = |key: &str| Some(shorten(rest.shift_remove(key)?.as_str()?));
+        let mut take = |key: &str| Some(one_line(rest.shift_remove(key)?.as_str()?));
         // `error` holds a code on some routes and a sentence on others.
         let (code, sentence) = match take("error") {
             Some(error) if is_code(&error) => (Some(error), None),
@@ -107,7 +107,7 @@ fn is_code(text: &str) -> bool {
 }
 
 /// One line, without control characters, so that a server cannot write to a terminal or a log.
-fn shorten(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let head: String = chars.by_ref().take(MAX_MESSAGE_CHARS).collect();
     if chars.next().is_some() { head + "..." } else { head }

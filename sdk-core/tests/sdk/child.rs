@@ -53,3 +53,10 @@ fn hold_write_lock() {
     println!("locked");
     std::io::stdin().read_line(&mut String::new()).unwrap();
 }
+
+#[test]
+#[ignore = "run by other tests"]
+fn load_agent_key() {
+    let agent = webhooks_cc::aauth::SigningAgent::new("https://ap.example", Default::default());
+    println!("result: {}", agent.unwrap().key_thumbprint());
+}

@@ -1,4 +1,5 @@
 //! The client, tested through its public API against the local server.
+mod aauth;
 mod account;
 mod agent_wire;
 mod child;

@@ -43,7 +43,11 @@ pub fn ok(body: impl ToString) -> String {
 
 impl Scripted {
     pub async fn start(answers: impl IntoIterator<Item = String>) -> Self {
-        Self::serve(answers.into_iter().collect(), None).await
+        Self::serve(|_| answers.into_iter().collect(), None).await
+    }
+
+    pub async fn start_knowing_url(answers: impl FnOnce(&str) -> Vec<String>) -> Self {
+        Self::serve(answers, None).await
     }
 
     /// Serves over TLS, and also returns the PEM of the certificate to trust.
@@ -57,15 +61,15 @@ impl Scripted {
             .with_single_cert(vec![made.cert.der().clone()], key)
             .unwrap();
         let acceptor = TlsAcceptor::from(Arc::new(config));
-        (Self::serve(answers.into_iter().collect(), Some(acceptor)).await, made.cert.pem())
+        (Self::serve(|_| answers.into_iter().collect(), Some(acceptor)).await, made.cert.pem())
     }
 
-    async fn serve(answers: Vec<String>, tls: Option<TlsAcceptor>) -> Self {
+    async fn serve(answers: impl FnOnce(&str) -> Vec<String>, tls: Option<TlsAcceptor>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let scheme = if tls.is_some() { "https" } else { "http" };
         let url = format!("{scheme}://{}", listener.local_addr().unwrap());
         let seen = Arc::new(Mutex::new(Vec::new()));
-        let log = seen.clone();
+        let (log, answers) = (seen.clone(), answers(&url));
         tokio::spawn(async move {
             let mut answers = answers.into_iter();
             loop {

@@ -1,8 +1,8 @@
 //! Identity assertions: the ES256 JWTs that an agent exchanges for tokens.
 
-use axum::{Json, extract::State};
+use axum::{Json, extract::State, http::header::CACHE_CONTROL, response::IntoResponse};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use webhooks_cc::Timestamp;
 
 use super::registration::Registration;
@@ -22,8 +22,11 @@ pub(super) struct Claims {
     exp: i64,
 }
 
-pub(super) async fn key_set(State(app): Shared) -> Json<Value> {
-    Json(json!({ "keys": [jwt::public_jwk(&app.keys.signing)] }))
+/// The key of these assertions, and then those of the AAuth provider.
+pub(super) async fn key_set(State(app): Shared) -> Outcome<impl IntoResponse> {
+    let keys =
+        [vec![jwt::public_jwk(&app.keys.signing)], crate::aauth::published_keys(&app)?].concat();
+    Ok(([(CACHE_CONTROL, "public, max-age=300")], Json(json!({ "keys": keys }))))
 }
 
 /// An assertion of the registration at its present stage.

@@ -114,7 +114,7 @@ pub(super) fn is_addressed_to(claims: &Value, audience: &str) -> bool {
 }
 
 /// Notes a token's id until the token is too old to pass anyway, and says whether it is new.
-pub(super) fn spend(
+pub(crate) fn spend(
     db: &Db,
     issuer: &str,
     id: &str,

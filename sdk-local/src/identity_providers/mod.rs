@@ -7,7 +7,7 @@ mod trust;
 
 use axum::routing::post;
 
-pub(crate) use checks::{Identity, check_assertion};
+pub(crate) use checks::{Identity, check_assertion, spend};
 pub use test_provider::{AssertionOptions, TestIdentityProvider};
 pub(crate) use trust::Trusted;
 pub use trust::TrustedProvider;

@@ -20,6 +20,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/004_oauth.sql"),
     include_str!("migrations/005_identity_providers.sql"),
     include_str!("migrations/006_deliveries.sql"),
+    include_str!("migrations/007_aauth.sql"),
 ];
 
 /// "whcc", which marks the file as ours.

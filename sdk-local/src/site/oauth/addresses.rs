@@ -1,8 +1,5 @@
 //! Where a code may be sent, and from where a client's description may be fetched.
 
-use std::net::IpAddr;
-
-use ipnet::IpNet;
 use url::{Host, Url};
 
 use crate::app::App;
@@ -10,28 +7,6 @@ use crate::app::App;
 const MAX_URL: usize = 2048;
 const EDITOR_SCHEMES: [&str; 8] =
     ["cursor", "vscode", "vscode-insiders", "vscodium", "windsurf", "claude", "zed", "kiro"];
-
-/// IANA's special-purpose blocks. Of IPv6 only `2000::/3` is public at all.
-const RESERVED: [&str; 18] = [
-    "0.0.0.0/8",
-    "10.0.0.0/8",
-    "100.64.0.0/10",
-    "127.0.0.0/8",
-    "169.254.0.0/16",
-    "172.16.0.0/12",
-    "192.0.0.0/24",
-    "192.0.2.0/24",
-    "192.88.99.0/24",
-    "192.168.0.0/16",
-    "198.18.0.0/15",
-    "198.51.100.0/24",
-    "203.0.113.0/24",
-    "224.0.0.0/3",
-    "2001::/23",
-    "2001:db8::/32",
-    "2002::/16",
-    "3fff::/20",
-];
 
 /// This server's origins and the hosted service's. Anyone can read what a capture URL receives,
 /// and make it answer as they like, so no client may live there.
@@ -107,12 +82,6 @@ pub(super) fn is_same_redirect(registered: &str, requested: &str) -> bool {
         || without_port(registered).is_some_and(|url| Some(url) == without_port(requested))
 }
 
-/// Whether an address is on the public internet.
-pub(super) fn is_public(address: IpAddr) -> bool {
-    let is_in = |block: &str| block.parse::<IpNet>().is_ok_and(|block| block.contains(&address));
-    (address.is_ipv4() || is_in("2000::/3")) && !RESERVED.into_iter().any(is_in)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -164,18 +133,6 @@ mod tests {
              https://client.example/./id https://client.example/a/%2E%2e/id https://192.0.2.1/id
              https://0xc0000201/id https://[2001:db8::1]/id https://localhost/id
              https://a.localhost./id https://webhooks.cc/id https://go.webhooks.cc/w/abc",
-        );
-    }
-
-    #[test]
-    fn private_and_reserved_addresses_are_not_public() {
-        assert!(RESERVED.iter().all(|block| block.parse::<IpNet>().is_ok()));
-        assert_sorts(
-            |text| is_public(text.parse().unwrap()),
-            "11.0.0.1 100.128.0.1 172.32.0.1 223.255.255.1 2a00::1 2001:200::1",
-            "0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.2 169.254.1.1 172.31.255.255 192.168.0.1
-             198.19.0.1 203.0.113.9 224.0.0.1 255.255.255.255 :: ::1 ::ffff:10.0.0.1 64:ff9b::a00:1
-             fc00::1 fe80::1 ff02::1 2001::1 2001:db8::1 2002:a00:1::",
         );
     }
 }

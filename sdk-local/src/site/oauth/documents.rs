@@ -1,16 +1,15 @@
 //! Client ID metadata documents: a client whose id is the URL of its own description.
 
-use std::{collections::HashMap, net::SocketAddr, sync::Arc, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
 use parking_lot::Mutex;
-use reqwest::{StatusCode, header::ACCEPT, redirect::Policy};
 use url::Url;
-use webhooks_cc::Timestamp;
-
-use super::{
-    addresses::{OwnOrigins, is_public},
-    clients::Client,
+use webhooks_cc::{
+    ClientOptions, Timestamp,
+    documents::{self, Reach},
 };
+
+use super::{addresses::OwnOrigins, clients::Client};
 use crate::{clock::MINUTE, http::Fields};
 
 const MAX_BYTES: usize = 1024;
@@ -66,57 +65,13 @@ fn read(id: &str, bytes: &[u8], own: &OwnOrigins) -> Result<Client, &'static str
 
 /// Downloads from the public internet only.
 pub(super) async fn fetch(url: Url) -> Fetched<Vec<u8>> {
-    within_time_limit(async {
-        let host = (url.host_str().unwrap_or_default(), url.port().unwrap_or(443));
-        let found = tokio::net::lookup_host(host).await.map_err(|_| "its host is unknown")?;
-        download(&url, &only_public(found.collect())?).await
-    })
-    .await
+    download(&url, Reach::Public).await
 }
 
-async fn within_time_limit<T>(work: impl Future<Output = Fetched<T>>) -> Fetched<T> {
-    tokio::time::timeout(TIME_LIMIT, work).await.map_err(|_| "it took more than 5 seconds")?
-}
-
-fn only_public(addresses: Vec<SocketAddr>) -> Fetched<Vec<SocketAddr>> {
-    if !addresses.is_empty() && addresses.iter().all(|address| is_public(address.ip())) {
-        Ok(addresses)
-    } else {
-        Err("its host has a private or reserved address".into())
-    }
-}
-
-/// Connects to `addresses` and nowhere else, so a second DNS answer cannot undo their check.
-async fn download(url: &Url, addresses: &[SocketAddr]) -> Fetched<Vec<u8>> {
-    let unreachable = |_| "its host cannot be reached";
-    let roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    #[expect(deprecated, reason = "ring is the one crypto stack of this project")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let tls = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .map_err(|error| error.to_string())?
-        .with_root_certificates(roots)
-        .with_no_client_auth();
-    let client = reqwest::Client::builder()
-        .tls_backend_preconfigured(tls)
-        .no_proxy()
-        .redirect(Policy::none())
-        .resolve_to_addrs(url.host_str().unwrap_or_default(), addresses)
-        .build()
-        .map_err(unreachable)?;
-    let request = client.get(url.clone()).header(ACCEPT, "application/json");
-    let mut response = request.send().await.map_err(unreachable)?;
-    if response.status() != StatusCode::OK {
-        return Err(format!("its host answered {}, not 200", response.status().as_u16()));
-    }
-    let mut bytes = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(unreachable)? {
-        bytes.extend_from_slice(&chunk);
-        if bytes.len() > MAX_BYTES {
-            return Err(format!("it is over {MAX_BYTES} bytes"));
-        }
-    }
-    Ok(bytes)
+async fn download(url: &Url, reach: Reach) -> Fetched<Vec<u8>> {
+    let options = ClientOptions { timeout: Some(TIME_LIMIT), ..ClientOptions::default() };
+    let document = documents::fetch(url, reach, MAX_BYTES, &options).await;
+    document.map(|document| document.body.into()).map_err(|error| error.message().to_owned())
 }
 
 #[cfg(test)]
@@ -154,8 +109,7 @@ mod tests {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         tokio::spawn(axum::serve(listener, routes).into_future());
-        download(&format!("http://localhost:{}{path}", address.port()).parse().unwrap(), &[address])
-            .await
+        download(&format!("http://{address}{path}").parse().unwrap(), Reach::Any).await
     }
 
     #[tokio::test]
@@ -164,20 +118,6 @@ mod tests {
         for (path, cause) in [("/moved", "307"), ("/missing", "404"), ("/large", "over 1024")] {
             assert!(download_own(path).await.unwrap_err().contains(cause), "{path}");
         }
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_slow_host_is_given_up() {
-        let outcome = within_time_limit::<()>(std::future::pending()).await;
-        assert!(outcome.unwrap_err().contains("5 seconds"));
-    }
-
-    #[test]
-    fn one_private_address_refuses_the_host() {
-        let (public, private) = ("11.0.0.1:443".parse().unwrap(), "10.0.0.1:443".parse().unwrap());
-        assert!(only_public(vec![public]).is_ok());
-        assert!(only_public(vec![public, private]).is_err());
-        assert!(only_public(vec![]).is_err());
     }
 
     #[tokio::test]

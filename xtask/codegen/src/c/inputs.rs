@@ -64,7 +64,7 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
         Type::Timestamp | Type::TimeBound => ("_ms", "i64".into(), "number"),
         Type::Duration => ("_ms", "i64".into(), "duration"),
         Type::Seconds => ("_seconds", "i64".into(), "duration"),
-        Type::Map(item) if **item == Type::String => {
+        kind if is_pairs(kind) => {
             doc += " Names and values in turn, and then NULL.";
             ("", "Array<Text>".into(), "pairs")
         }
@@ -89,6 +89,13 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
     let name = names::local(&field.name);
     let name = if name.ends_with(suffix) { name } else { name + suffix };
     Some(Member { name, doc, key: field.name.clone(), kind, method })
+}
+
+fn is_pairs(kind: &Type) -> bool {
+    match kind {
+        Type::Map(item) => **item == Type::String,
+        kind => *kind == Type::Named("RequestHeaders".into()),
+    }
 }
 
 /// The C type of a callback, if C has one of that shape.

@@ -34,7 +34,7 @@ use crate::{model::Api, render::File};
 
 const MODULE: &str = "webhooks-cc/go";
 /// Go has its own types for these.
-const BUILT_IN: [&str; 2] = ["Error", "Body"];
+const BUILT_IN: [&str; 3] = ["Error", "Body", "RequestHeaders"];
 
 /// The declarations of one file.
 #[derive(Default, Serialize)]
@@ -159,7 +159,7 @@ fn render(package: &Package, name: &str, source: &Source) -> Result<File> {
             !code[..at].ends_with(|before: char| before.is_alphanumeric() || before == '"')
         })
     };
-    let standard = ["context", "encoding/json", "fmt", "iter", "log/slog", "time"];
+    let standard = ["context", "encoding/json", "fmt", "iter", "log/slog", "net/http", "time"];
     let standard: Vec<_> = standard.into_iter().filter(is_used).collect();
     let internal: Vec<_> = ["native", "wire"].into_iter().filter(is_used).collect();
     // The root package turns error records into errors, so every other one loads it.

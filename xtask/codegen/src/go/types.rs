@@ -26,6 +26,7 @@ pub fn of(api: &Api, kind: &Type) -> Result<String> {
         Type::Clearable(inner) => format!("Field[{}]", of(api, inner)?),
         Type::Named(name) if name == "Error" => "error".into(),
         Type::Named(name) if name == "Body" => "any".into(),
+        Type::Named(name) if name == "RequestHeaders" => "http.Header".into(),
         Type::Named(name) if keeps_source(api, name) => format!("*{}", names::of_type(name)),
         Type::Named(name) => names::of_type(name),
         Type::Handle(name) => format!("*{}", of_class(api, name)),

@@ -160,7 +160,8 @@ impl Operation {
         };
 
         let takes_nothing = parameters.is_empty() && options.is_none();
-        let role = match (row.kind, is_class, has_this) {
+        let kind = if row.kind == "eager fn" { "async fn" } else { row.kind };
+        let role = match (kind, is_class, has_this) {
             ("const", false, _) if takes_nothing => Role::Constant,
             ("get", true, true) if takes_nothing => Role::Property,
             ("fn" | "async fn", false, _) => Role::Function,
@@ -176,7 +177,7 @@ impl Operation {
             namespace: namespace.to_vec(),
             name: name.clone(),
             role,
-            is_async: row.kind == "async fn",
+            is_async: kind == "async fn",
             doc: doc(row.attributes)?,
             parameters,
             options,

@@ -37,6 +37,13 @@ const NATIVE: &[Native] = &[
         kind: "from_body",
     },
     Native {
+        name: "RequestHeaders",
+        accepts: "Any",
+        gives: "dict[str, str]",
+        send: Some("to_headers"),
+        kind: "dict",
+    },
+    Native {
         name: "Response",
         accepts: "Response",
         gives: "Response",

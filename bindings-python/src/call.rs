@@ -45,7 +45,7 @@ fn input(handles: &[Bound<'_, Handle>], json: &[u8]) -> Input {
 fn output(py: Python<'_>, result: bridge::Result<Output>) -> PyResult<Py<PyAny>> {
     match result.map_err(|error| raise(py, &error))? {
         Output::Handle(handle) => Handle(handle).into_py_any(py),
-        Output::Json(json) => Json::new(py, &json)?.into_py_any(py),
+        Output::Json(json) => Json::new(py, json.into())?.into_py_any(py),
     }
 }
 
@@ -125,7 +125,7 @@ fn convert(py: Python<'_>, event: Event) -> PyResult<Py<PyAny>> {
         Event::Done(result) => output(py, result),
         Event::Ask(question) => Question {
             callback: question.callback,
-            argument: Py::new(py, Json::new(py, question.argument.as_bytes())?)?,
+            argument: Py::new(py, Json::new(py, question.argument.clone().into())?)?,
             unanswered: Some(question),
         }
         .into_py_any(py),

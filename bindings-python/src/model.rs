@@ -11,7 +11,7 @@ use pyo3::{
     prelude::*,
     types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyType},
 };
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::decode::{parse, unreadable};
@@ -61,24 +61,24 @@ impl Kind {
 /// One JSON value, as a stretch of a text that its siblings share.
 #[pyclass(frozen, module = "webhooks_cc._native")]
 pub struct Json {
-    whole: Arc<str>,
-    range: Range<usize>,
+    whole: Arc<String>,
+    range: Range<u32>,
     members: OnceLock<Vec<Member>>,
 }
 
+/// Narrow offsets keep it small, and a page of captures has tens of thousands.
 struct Member {
     /// With its quotes.
-    key: Range<usize>,
-    value: Range<usize>,
+    key: Range<u32>,
+    value: Range<u32>,
     read: OnceLock<Py<PyAny>>,
 }
 
 #[pymethods]
 impl Json {
     #[new]
-    pub fn new(py: Python, json: &[u8]) -> PyResult<Self> {
-        let whole: Arc<str> = str::from_utf8(json).map_err(|_| unreadable(py))?.trim().into();
-        Ok(Self { range: 0..whole.len(), whole, members: OnceLock::new() })
+    fn from_bytes(py: Python, json: &[u8]) -> PyResult<Self> {
+        Self::new(py, json.into())
     }
 
     /// The value as `kind`; `None` for `null`.
@@ -96,26 +96,54 @@ impl Json {
 }
 
 impl Json {
-    pub fn text(&self) -> &str {
-        &self.whole[self.range.clone()]
+    pub fn new(py: Python<'_>, json: Vec<u8>) -> PyResult<Self> {
+        let whole = String::from_utf8(json).ok().filter(|text| u32::try_from(text.len()).is_ok());
+        let whole = Arc::new(whole.ok_or_else(|| unreadable(py))?);
+        Ok(Self { range: range_in(&whole, whole.trim()), whole, members: OnceLock::new() })
     }
 
-    fn range_of(&self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.whole.as_ptr().addr();
-        start..start + part.len()
+    pub fn text(&self) -> &str {
+        self.at(&self.range)
+    }
+
+    fn at(&self, range: &Range<u32>) -> &str {
+        &self.whole[range.start as usize..range.end as usize]
+    }
+
+    fn index(&self, Pairs(pairs): Pairs<'_>) -> Vec<Member> {
+        let member = |(key, value): (&RawValue, &RawValue)| Member {
+            key: range_in(&self.whole, key.get()),
+            value: range_in(&self.whole, value.get()),
+            read: OnceLock::new(),
+        };
+        pairs.into_iter().map(member).collect()
     }
 
     fn members(&self, py: Python<'_>) -> PyResult<&[Member]> {
         if let Some(members) = self.members.get() {
             return Ok(members);
         }
-        let member = |(key, value): (&RawValue, &RawValue)| Member {
-            key: self.range_of(key.get()),
-            value: self.range_of(value.get()),
-            read: OnceLock::new(),
-        };
-        let members = split_object(py, self.text())?.into_iter().map(member).collect();
+        let members = self.index(split(py, self.text())?);
         Ok(self.members.get_or_init(|| members))
+    }
+
+    /// The objects of an array, indexed in the one pass that finds them. Nothing if an item is
+    /// not an object with members.
+    fn objects(&self, array: &str) -> Option<Vec<Self>> {
+        let object = |pairs| {
+            let members = self.index(pairs);
+            let (first, last) = (members.first()?.key.start, members.last()?.value.end);
+            let start = self.whole[..first as usize].rfind('{')? as u32;
+            let end = last + self.whole[last as usize..].find('}')? as u32 + 1;
+            Some(Self { whole: self.whole.clone(), range: start..end, members: members.into() })
+        };
+        serde_json::from_str::<Vec<Pairs<'_>>>(array).ok()?.into_iter().map(object).collect()
+    }
+
+    fn into_model<'py>(self, class: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
+        let model = class.call_method1(intern!(class.py(), "__new__"), (class,))?;
+        model.setattr(intern!(class.py(), "_source"), self)?;
+        Ok(model)
     }
 
     /// A part of the text as `kind`, or nothing if it has another type.
@@ -132,21 +160,24 @@ impl Json {
                 convert.bind(py).call1((parse(py, part)?,))?
             }
             (Kind::Model(class), b'{') => {
-                let (whole, range) = (self.whole.clone(), self.range_of(part));
-                let model = class.bind(py).call_method1(intern!(py, "__new__"), (class,))?;
-                let source = Self { whole, range, members: OnceLock::new() };
-                model.setattr(intern!(py, "_source"), source)?;
-                model
+                let (whole, range) = (self.whole.clone(), range_in(&self.whole, part));
+                Self { whole, range, members: OnceLock::new() }.into_model(class.bind(py))?
+            }
+            (Kind::List(kind), b'[')
+                if let Kind::Model(class) = &**kind
+                    && let Some(objects) = self.objects(part) =>
+            {
+                let models = objects.into_iter().map(|object| object.into_model(class.bind(py)));
+                PyList::new(py, models.collect::<PyResult<Vec<_>>>()?)?.into_any()
             }
             (Kind::List(kind), b'[') => {
-                let items: Vec<&RawValue> =
-                    serde_json::from_str(part).map_err(|_| unreadable(py))?;
+                let items: Vec<&RawValue> = split(py, part)?;
                 let items = items.iter().map(|item| self.convert(py, item.get(), kind).transpose());
                 PyList::new(py, items.flatten().collect::<PyResult<Vec<_>>>()?)?.into_any()
             }
             (Kind::Map(kind), b'{') => {
                 let map = PyDict::new(py);
-                for (key, value) in split_object(py, part)? {
+                for (key, value) in split::<Pairs<'_>>(py, part)?.0 {
                     map.set_item(parse(py, key.get())?, self.convert(py, value.get(), kind)?)?;
                 }
                 map.into_any()
@@ -157,41 +188,49 @@ impl Json {
 
     /// The value of a field. It is converted once, so that each read gives the same object.
     fn member<'py>(&self, py: Python<'py>, field: &Field) -> PyResult<Option<Bound<'py, PyAny>>> {
-        let whole = self.whole.as_bytes();
-        let is_field = |member: &&Member| {
-            whole[member.key.start + 1..member.key.end - 1] == *field.key.as_bytes()
+        let is_field = |Member { key, .. }: &&Member| {
+            key.len() == field.key.len() + 2 && self.at(&(key.start + 1..key.end - 1)) == field.key
         };
         let Some(member) = self.members(py)?.iter().rfind(is_field) else { return Ok(None) };
         if let Some(value) = member.read.get() {
             return Ok(Some(value.bind(py).clone()));
         }
-        let value = self.convert(py, &self.whole[member.value.clone()], &field.kind)?;
+        let value = self.convert(py, self.at(&member.value), &field.kind)?;
         Ok(value.map(|value| member.read.get_or_init(|| value.unbind()).bind(py).clone()))
     }
 }
 
-type Pairs<'a> = Vec<(&'a RawValue, &'a RawValue)>;
+fn range_in(whole: &str, part: &str) -> Range<u32> {
+    let start = part.as_ptr().addr() - whole.as_ptr().addr();
+    start as u32..(start + part.len()) as u32
+}
 
-fn split_object<'a>(py: Python<'_>, json: &'a str) -> PyResult<Pairs<'a>> {
-    struct Split;
+fn split<'a, T: Deserialize<'a>>(py: Python<'_>, json: &'a str) -> PyResult<T> {
+    serde_json::from_str(json).map_err(|_| unreadable(py))
+}
 
-    impl<'de> Visitor<'de> for Split {
-        type Value = Pairs<'de>;
+/// The keys and values of an object, unparsed.
+struct Pairs<'a>(Vec<(&'a RawValue, &'a RawValue)>);
 
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
+impl<'de> Deserialize<'de> for Pairs<'de> {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_map(Self(Vec::with_capacity(20)))
+    }
+}
 
-        fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<Pairs<'de>, A::Error> {
-            let mut pairs = Vec::with_capacity(24);
-            while let Some(pair) = members.next_entry()? {
-                pairs.push(pair);
-            }
-            Ok(pairs)
-        }
+impl<'de> Visitor<'de> for Pairs<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
     }
 
-    serde_json::Deserializer::from_str(json).deserialize_map(Split).map_err(|_| unreadable(py))
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<Self, A::Error> {
+        while let Some(pair) = members.next_entry()? {
+            self.0.push(pair);
+        }
+        Ok(self)
+    }
 }
 
 /// The descriptor of one field of a model.

@@ -90,7 +90,7 @@ impl Keys {
 }
 
 fn to_json(py: Python, value: impl Serialize) -> PyResult<Json> {
-    Json::new(py, &serde_json::to_vec(&value).map_err(refused)?)
+    Json::new(py, serde_json::to_vec(&value).map_err(refused)?)
 }
 
 /// A key of another type counts as missing.

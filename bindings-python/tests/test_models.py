@@ -113,3 +113,11 @@ def test_every_exported_name_loads():
     assert all(getattr(sdk, name) is not None for name in sdk.__all__)
     with pytest.raises(AttributeError):
         _ = sdk.no_such_name
+
+
+@pytest.mark.parametrize("odd_item", ["", ", 7", ", { }"])
+def test_a_page_may_be_spaced_and_hold_odd_items(server, client, endpoint, odd_item):
+    page = f' [ {{ "id" : "{{a}}" , "n" : {{ }} }} , {{"id": "b"}}{odd_item} ]\n'
+    server.inject_fault(status=200, body=page)
+    first, second, *_ = client.requests.list(endpoint.slug)
+    assert (first.id, first.raw, second.raw) == ("{a}", {"id": "{a}", "n": {}}, {"id": "b"})

@@ -65,7 +65,7 @@ enum Evidence {
 }
 
 /// The codes in the subject and the bodies, which are two forms of one message.
-pub(super) fn find(subject: &str, bodies: [&str; 2]) -> Vec<String> {
+pub(super) fn find<'a>(subject: &str, bodies: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut found = Vec::new();
     for body in bodies {
         scan(&BARE_URL.replace_all(&format!("{subject}\n{body}"), "\u{fffc}"), &mut found);

@@ -30,10 +30,12 @@ pub fn html_to_text(html: &str) -> String {
     Document::parse(html).text.replace('\t', " ")
 }
 
+#[derive(Default)]
 pub(super) struct Anchor {
     pub(super) href: String,
-    /// Its text, or else the description of its image.
     pub(super) label: String,
+    /// The description of its image.
+    pub(super) alt: String,
     /// What stands before it in its block, back to the link before.
     pub(super) lead: String,
 }
@@ -101,12 +103,12 @@ impl Reader {
                 self.close_anchor();
                 self.anchor = attribute.map(|href| {
                     let lead = self.text[self.lead_start..].to_owned();
-                    (Anchor { href, label: String::new(), lead }, self.text.len())
+                    (Anchor { href, lead, ..Anchor::default() }, self.text.len())
                 });
             }
             "img" => {
                 if let Some(((anchor, _), alt)) = self.anchor.as_mut().zip(attribute) {
-                    anchor.label = collapse(&alt);
+                    anchor.alt = collapse(&alt);
                 }
             }
             "pre" => self.preformatted = opens,
@@ -122,12 +124,8 @@ impl Reader {
     }
 
     fn close_anchor(&mut self) {
-        if let Some((mut anchor, start)) = self.anchor.take() {
-            let shown = collapse(&self.text[start..]);
-            if !shown.is_empty() {
-                anchor.label = shown;
-            }
-            self.anchors.push(anchor);
+        if let Some((anchor, start)) = self.anchor.take() {
+            self.anchors.push(Anchor { label: collapse(&self.text[start..]), ..anchor });
             self.lead_start = self.text.len();
         }
     }

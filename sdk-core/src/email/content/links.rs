@@ -47,6 +47,7 @@ static SECRET: Pattern = pattern!(r"[?&#][a-z_]*(?:token|code|key)=|[a-z0-9]{20}
 struct Wording<'a> {
     label: &'a str,
     lead: &'a str,
+    is_image: bool,
 }
 
 /// The signs that the mail is about a link, the weightiest first.
@@ -59,19 +60,23 @@ struct Rank {
     /// By its own URL or label, and not only by the words before it.
     names_action: bool,
     is_past_home_page: bool,
+    /// Behind a click tracker, little else tells a button from the logo.
+    is_text: bool,
 }
 
 /// Anchors and then bare URLs, the likeliest first.
 pub(super) fn find(subject: &str, anchors: &[Anchor], texts: [&str; 2]) -> Vec<ExtractedLink> {
-    let anchors =
-        anchors.iter().map(|Anchor { href, label, lead }| (href.clone(), Wording { label, lead }));
+    let anchors = anchors.iter().map(|Anchor { href, label, alt, lead }| {
+        let is_image = label.is_empty();
+        (href.clone(), Wording { label: if is_image { alt } else { label }, lead, is_image })
+    });
     let mut wordings = IndexMap::new();
     for (written, wording) in anchors.chain(texts.into_iter().flat_map(bare_links)) {
         if let Some(url) =
             Url::parse(&written).ok().filter(|it| matches!(it.scheme(), "http" | "https"))
         {
             let known = wordings.entry(url).or_insert(wording);
-            if known.label.is_empty() && !wording.label.is_empty() {
+            if (known.is_image || known.label.is_empty()) && !wording.label.is_empty() {
                 *known = wording;
             }
         }
@@ -91,7 +96,7 @@ fn bare_links(text: &str) -> impl Iterator<Item = (String, Wording<'_>)> {
         let paragraph = ["\n\n", "\n\r\n"].iter().filter_map(|gap| lead.rfind(gap)).max();
         // Templates often escape a link in the plain part as they do in the HTML.
         let url = without_punctuation(url.as_str()).replace("&amp;", "&");
-        Some((url, Wording { label: "", lead: &lead[paragraph.unwrap_or(0)..] }))
+        Some((url, Wording { label: "", lead: &lead[paragraph.unwrap_or(0)..], is_image: false }))
     })
 }
 
@@ -117,6 +122,7 @@ fn judge(url: Url, wording: Wording, topics: &[&str]) -> Option<(ExtractedLink, 
         echoes_subject: topics.iter().any(|word| whole.contains(word) || lead.contains(word)),
         names_action,
         is_past_home_page,
+        is_text: !wording.is_image,
     };
     let label = (!label.is_empty()).then(|| label.into_owned());
     (!is_noise).then(|| (ExtractedLink { url: url.into(), label, action }, rank))

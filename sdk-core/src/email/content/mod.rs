@@ -15,13 +15,15 @@ mod links;
 mod named;
 mod reply;
 
+use std::{cell::OnceCell, iter};
+
 pub use html::html_to_text;
 pub use named::{FieldReader, extract_email_fields};
 pub use reply::{ParsedReply, parse_reply, reply_text};
 use serde::{Deserialize, Serialize};
 
 use self::html::Document;
-use super::{EmailCapture, EmailExtracts};
+use super::{EmailCapture, EmailExtracts, ExtractedLink};
 use crate::{Error, Request, Result};
 
 type Pattern = std::sync::LazyLock<regex::Regex>;
@@ -69,24 +71,53 @@ impl Request {
 
 /// The one-time codes and the links in a mail, the likeliest first.
 pub fn extract_from_email(content: &EmailContent) -> EmailExtracts {
-    let document = Document::parse(content.html.as_deref().unwrap_or_default());
-    let [subject, text] =
-        [&content.subject, &content.text].map(|it| it.as_deref().unwrap_or_default());
-    EmailExtracts {
-        codes: codes::find(subject, [text, &document.text]),
-        links: links::find(subject, &document.anchors, [text, &document.text]),
-    }
+    let reading = Reading::of([&content.subject, &content.text, &content.html]);
+    EmailExtracts { codes: reading.codes(), links: reading.links() }
 }
 
 /// The likeliest one-time code in a captured mail.
 pub fn extract_code(request: &Request) -> Result<Option<String>> {
-    Ok(extract_from_email(&request.parsed_email()?.into()).first_code())
+    Ok(Reading::of_capture(request)?.codes().into_iter().next())
 }
 
 /// The likeliest link in a captured mail; with `action_only`, only one that confirms, resets,
 /// signs in or the like.
 pub fn extract_link(request: &Request, action_only: bool) -> Result<Option<String>> {
-    Ok(extract_from_email(&request.parsed_email()?.into()).first_link(action_only))
+    let links = Reading::of_capture(request)?.links();
+    Ok(EmailExtracts { links, codes: Vec::new() }.first_link(action_only))
+}
+
+/// A mail whose HTML is parsed once, and only if it is needed.
+struct Reading<'a> {
+    subject: &'a str,
+    text: &'a str,
+    html: &'a str,
+    document: OnceCell<Document>,
+}
+
+impl<'a> Reading<'a> {
+    fn of(parts: [&'a Option<String>; 3]) -> Self {
+        let [subject, text, html] = parts.map(|part| part.as_deref().unwrap_or_default());
+        Self { subject, text, html, document: OnceCell::new() }
+    }
+
+    fn of_capture(request: &'a Request) -> Result<Self> {
+        request.parsed_email().map(|email| Self::of([&email.subject, &email.text, &email.html]))
+    }
+
+    fn document(&self) -> &Document {
+        self.document.get_or_init(|| Document::parse(self.html))
+    }
+
+    fn codes(&self) -> Vec<String> {
+        let shown = iter::once_with(|| self.document().text.as_str());
+        codes::find(self.subject, iter::once(self.text).chain(shown))
+    }
+
+    fn links(&self) -> Vec<ExtractedLink> {
+        let Document { text, anchors } = self.document();
+        links::find(self.subject, anchors, [self.text, text])
+    }
 }
 
 /// The end of `text`, of at most so many characters.

@@ -3,6 +3,7 @@
 mod delivery;
 mod extracts;
 mod message;
+mod parts;
 mod render;
 mod sample;
 mod smtp;

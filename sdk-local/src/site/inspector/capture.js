@@ -89,6 +89,7 @@ function emailView({ email, extracts, path }) {
   ];
   const section = (title, text) => (text ? [element("h2", title), element("pre", text)] : []);
   return [
+    element("h2", "Mail"),
     table(facts.filter(([, value]) => value)),
     ...section("Text", email.text),
     ...section("HTML source", email.html),

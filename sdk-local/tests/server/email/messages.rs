@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::captured;
+use super::{Mailer, captured};
 use crate::fixture::*;
 
 #[tokio::test]
@@ -81,6 +81,61 @@ async fn html_alone_gives_text_too() {
     let mail = captured("Content-Type: text/html\n\n<p>Code<table><td>482913</table>").await;
     assert_members(&mail["email"], json!({ "text": "Code\n482913", "textFromHtml": true }));
     assert_eq!(mail["extracts"]["codes"], json!(["482913"]));
+}
+
+#[tokio::test]
+async fn an_attached_message_is_listed_and_not_opened() {
+    let nested = "Content-Type: message/rfc822\n\n".repeat(5000) + "Subject: Deep\n\nCode: 4829";
+    let parts = [
+        "\nSee below".into(),
+        "Content-Type: image/png\nContent-ID: <logo>\n\npng".into(),
+        "Content-Type: text/plain; name=a.txt\n\nnotes".into(),
+        format!(
+            "Content-Type: message/rfc822\nContent-Transfer-Encoding: quoted-printable\n\n{nested}"
+        ),
+    ];
+    let body = parts.map(|part| format!("--b \n{part}\n")).concat();
+    let mail = captured(format!("Content-Type: multipart/mixed; boundary=b\n\n{body}--b--")).await;
+    let files = &mail["email"]["attachments"];
+    assert_eq!(mail["email"]["text"], "See below");
+    assert_eq!(column(files, "contentType"), json!(["image/png", "text/plain", "message/rfc822"]));
+    assert_eq!(column(files, "inline"), json!([true, false, false]));
+}
+
+#[tokio::test]
+async fn a_multipart_without_its_boundaries_is_still_read() {
+    let head = "Content-Type: multipart/mixed; boundary=b\n\n";
+    for (body, is_malformed) in [("Hi", true), ("--b\nContent-Type: text/plain\n\nHi", false)] {
+        let mail = captured(format!("{head}{body}")).await;
+        assert_members(&mail["email"], json!({ "text": "Hi\r\n", "parseError": is_malformed }));
+    }
+}
+
+#[tokio::test]
+async fn any_arrangement_of_parts_is_captured() {
+    let pieces = [
+        "Content-Type: multipart/mixed; boundary=a\n",
+        "Content-Type: multipart/digest; boundary=\"\"\n",
+        "Content-Type: message/rfc822\n",
+        "Content-Type: text/html; charset=utf-16\n",
+        "Content-Transfer-Encoding: base64\n",
+        "Subject: =?utf-8?q?=",
+        "--a\n",
+        "--a--\n",
+        "--\n",
+        "\n",
+        "\n",
+        " ",
+        "é=",
+    ];
+    let server = Fixture::start().await;
+    let (slug, mut mailer) = (server.endpoint().await, Mailer::connect(&server).await);
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..300 {
+        let message: String =
+            (0..random.usize(..16)).map(|_| random.choice(pieces).unwrap()).collect();
+        assert!(mailer.send(&[&slug], &message).await.starts_with("250"), "{message:?}");
+    }
 }
 
 #[tokio::test]

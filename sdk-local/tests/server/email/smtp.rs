@@ -131,8 +131,10 @@ async fn a_message_past_the_advertised_size_is_refused() {
     mailer.write(vec![b'x'; MAX_MESSAGE - 1]).await;
     mailer.say("\r\n.", "552 5.3.4").await;
 
-    let nested = "Content-Type: message/rfc822\n\n".repeat(1001);
-    assert!(mailer.send(&[&slug], nested).await.starts_with("552"));
+    let opening = |level| format!("Content-Type: multipart/mixed; boundary={level}\n\n--{level}\n");
+    for message in [(0..22).map(opening).collect(), opening(0) + &"\nx\n--0\n".repeat(1000)] {
+        assert!(mailer.send(&[&slug], message).await.starts_with("552"));
+    }
     mailer.send(&[&slug], "Subject: Small").await;
     assert_eq!(column(&server.requests(&slug).await, "body"), json!(["Subject: Small\r\n"]));
 }

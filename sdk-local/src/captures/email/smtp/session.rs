@@ -135,7 +135,7 @@ impl<'a> Session<'a> {
 /// One reply covers all recipients, so any failure is reported: a 250 would lose mail in silence.
 fn capture(app: &Arc<App>, raw: &[u8], envelope: &Envelope) -> Reply {
     let Some(request) = message::record(raw) else {
-        return "552 5.3.4 The message has too many MIME parts".into();
+        return "552 5.3.4 The message has too many MIME parts, or levels of them".into();
     };
     let failures = envelope.to.iter().filter_map(|recipient| {
         let refusal = deliver(app, request.clone(), envelope, recipient).err()?;

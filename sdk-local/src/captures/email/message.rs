@@ -24,7 +24,7 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The capture of a message, still without its id, its recipient and its envelope. Nothing if it
 /// has too many parts, or too many levels of them.
 pub(super) fn record(raw: &[u8]) -> Option<Request> {
-    let (head, rest) = split_head(raw.strip_prefix(BYTE_ORDER_MARK).unwrap_or(raw));
+    let (head, rest) = split_head(without_file_marks(raw));
     // As mail servers do, supply the blank line that a quick script leaves out.
     let blank_line: &[u8] =
         if matches!(rest, [b'\n', ..] | [b'\r', b'\n', ..]) { b"" } else { b"\r\n" };
@@ -77,6 +77,14 @@ impl Cuts {
         ];
         members.into_iter().map(|(part, is_cut)| (part.into(), is_cut.into())).collect()
     }
+}
+
+/// A message that was saved to a file may start with a byte order mark, or with mbox's own line.
+fn without_file_marks(raw: &[u8]) -> &[u8] {
+    let raw = raw.strip_prefix(BYTE_ORDER_MARK).unwrap_or(raw);
+    let is_mbox = |line: &&[u8]| line.starts_with(b"From ") && split_head(line).0.is_empty();
+    let rest = &raw[lines(raw).next().filter(is_mbox).map_or(0, <[u8]>::len)..];
+    if split_head(rest).0.is_empty() { raw } else { rest }
 }
 
 /// Splits before the first line that is neither a header nor the continuation of one.

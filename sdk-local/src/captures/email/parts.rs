@@ -57,7 +57,8 @@ impl Parts {
         let Some(leaf) = parsed.parts.first() else { return };
         let is_file = leaf.attachment_name().is_some()
             || leaf.content_disposition().is_some_and(|it| it.is_attachment());
-        let is_plain = leaf.content_type().is_none() || leaf.is_content_type("text", "plain");
+        let is_plain =
+            leaf.content_type().and_then(|it| it.subtype()).is_none_or(|it| it == "plain");
         match &leaf.body {
             PartType::Html(html) if !is_file => self.html.push(html.to_string()),
             PartType::Text(text) if !is_file && is_plain => self.plain.push(text.to_string()),

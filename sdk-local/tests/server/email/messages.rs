@@ -143,6 +143,8 @@ async fn what_a_quick_script_sends_is_read() {
     for (message, subject) in [
         ("Subject: Hi\nYour code is 4829", json!("Hi")),
         ("\u{feff}Subject: Hé\n\nYour code is 4829", json!("Hé")),
+        ("From a@b.test Sat Oct 10 12:00:00 2026\nSubject: Hi\n\nYour code is 4829", json!("Hi")),
+        ("Content-Type: text\n\nYour code is 4829", json!(null)),
         ("Your code is 4829", json!(null)),
     ] {
         let mail = captured(message).await;

@@ -17,13 +17,13 @@ const ROUTES_WITH_BODIES: [&str; 8] = [
 ];
 
 /// Sends `start` and then `piece` over and over, and checks that the server hangs up.
-pub async fn flood(address: &str, start: &str, piece: &str) {
+async fn flood(address: &str, start: &str, piece: &str) {
     let mut socket = TcpStream::connect(address.trim_start_matches("http://")).await.unwrap();
     socket.write_all(start.as_bytes()).await.unwrap();
     let (piece, mut sent) = (piece.repeat((1 << 18) / piece.len()), 0);
     while timeout(MINUTE, socket.write_all(piece.as_bytes())).await.unwrap().is_ok() {
         sent += piece.len();
-        assert!(sent < 64 << 20, "the server still reads after {start:?}");
+        assert!(sent < 80 << 20, "the server still reads after {start:?}");
     }
 }
 
@@ -105,4 +105,14 @@ async fn a_mock_whose_filters_would_run_for_minutes_is_cut() {
     let slug = server.endpoint_with(json!({ "mockResponse": mock })).await;
     let answer = server.capture(&slug, "x".repeat(1 << 20)).await.text;
     assert_eq!(answer, format!("kept{}", "…".repeat(63)));
+}
+
+#[tokio::test]
+async fn an_endless_command_or_mail_loses_its_connection() {
+    let server = Fixture::start().await;
+    let (address, slug) = (format!("127.0.0.1:{}", server.smtp_port()), server.endpoint().await);
+    flood(&address, "EHLO ", "x").await;
+    let opening = format!("MAIL FROM:<>\r\nRCPT TO:<{slug}@mailhooks.cc>\r\nDATA\r\n");
+    flood(&address, &opening, &format!("{}\r\n", "x".repeat(998))).await;
+    assert_eq!(server.requests(&slug).await, json!([]));
 }

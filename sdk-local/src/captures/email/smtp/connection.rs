@@ -5,27 +5,34 @@ use std::{io, time::Duration};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
     net::TcpStream,
-    time::timeout,
+    time::{Instant, timeout, timeout_at},
 };
 
 use super::{MAX_COMMAND, MAX_MESSAGE};
 
-/// The least that RFC 5321 allows.
+/// For a whole command or message; the least that RFC 5321 allows.
 const PATIENCE: Duration = Duration::from_secs(5 * 60);
+
+/// How much of one that is too large is read and dropped, so that its sender gets the refusal.
+const MAX_DISCARDED: usize = 2 * MAX_MESSAGE;
 
 pub(super) struct Connection {
     socket: BufReader<TcpStream>,
     /// The last line that was read, or as much of a long one as a command may have.
     piece: Vec<u8>,
+    replied_at: Instant,
+    read_since_reply: usize,
 }
 
 impl Connection {
     pub(super) fn new(socket: TcpStream) -> io::Result<Self> {
         socket.set_nodelay(true)?;
-        Ok(Self { socket: BufReader::with_capacity(32 << 10, socket), piece: Vec::new() })
+        let socket = BufReader::with_capacity(32 << 10, socket);
+        Ok(Self { socket, piece: Vec::new(), replied_at: Instant::now(), read_since_reply: 0 })
     }
 
     pub(super) async fn say(&mut self, reply: &str) -> io::Result<()> {
+        (self.replied_at, self.read_since_reply) = (Instant::now(), 0);
         timeout(PATIENCE, self.socket.write_all(format!("{reply}\r\n").as_bytes())).await?
     }
 
@@ -33,8 +40,12 @@ impl Connection {
     async fn read_piece(&mut self) -> io::Result<bool> {
         self.piece.clear();
         let mut bounded = (&mut self.socket).take(MAX_COMMAND as u64);
-        match timeout(PATIENCE, bounded.read_until(b'\n', &mut self.piece)).await?? {
+        let reading = bounded.read_until(b'\n', &mut self.piece);
+        let size = timeout_at(self.replied_at + PATIENCE, reading).await??;
+        self.read_since_reply += size;
+        match size {
             0 => Err(io::ErrorKind::UnexpectedEof.into()),
+            _ if self.read_since_reply > MAX_DISCARDED => Err(io::ErrorKind::FileTooLarge.into()),
             _ => Ok(self.piece.ends_with(b"\n")),
         }
     }

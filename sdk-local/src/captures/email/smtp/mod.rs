@@ -30,7 +30,10 @@ pub(crate) async fn serve_smtp(listener: TcpListener, app: Arc<App>) {
             };
             match Session::new(app, client.ip(), &mut connection).run().await {
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => {
-                    connection.say("421 4.4.2 Silent for too long").await
+                    connection.say("421 4.4.2 Too slow to send a command or message").await
+                }
+                Err(error) if error.kind() == io::ErrorKind::FileTooLarge => {
+                    connection.say("421 4.3.4 Far too much for one command or message").await
                 }
                 outcome => outcome,
             }

@@ -64,7 +64,7 @@ async fn run_spoiled(path: PathBuf, seed: u64) -> usize {
     let has_own_faults = steps.iter().any(|step| step["call"] == "server.injectFault");
     let retry =
         RetryOptions { max_attempts: Some(3), backoff: Some(Duration::ZERO), retry_on: None };
-    let retry = (seed / 1000 % 2 == 0 && !has_own_faults).then_some(retry);
+    let retry = ((seed / 1000).is_multiple_of(2) && !has_own_faults).then_some(retry);
     let options = through(&api, runner.options.clone());
     runner.reroute(ClientOptions { retry, webhook_url: Some(captures.url.clone()), ..options });
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+from contextlib import aclosing
 
 import httpx
 import pytest
@@ -56,7 +57,9 @@ def test_a_verifier_takes_the_headers_of_frameworks(server, verifier):
 def test_the_awaited_twins(server):
     async def main():
         agent = AsyncSigningAgent(server.base_url, temporary_key=True)
-        verifier = AsyncAgentVerifier(trusted_issuers=[server.base_url], authorities=["api.example"])
+        verifier = AsyncAgentVerifier(
+            trusted_issuers=[server.base_url], authorities=["api.example"]
+        )
         for body in [b"", b"small", b"large" * 100_000]:
             headers = await agent.sign("PUT", URL, body=body)
             verdict = await verifier.verify("PUT", URL, headers=headers, body=body)
@@ -66,12 +69,18 @@ def test_the_awaited_twins(server):
 
 
 @pytest.mark.parametrize("body", [None, BODY])
+@pytest.mark.filterwarnings("ignore:Passing a key that is not")  # regent's own use of PyJWT
 def test_regent_verifies_what_we_sign(server, body):
     agent = SigningAgent(server.base_url)
     headers = JSON | agent.sign("POST", URL, headers=JSON, body=body)
     theirs = regent.HttpsigVerifier(regent.HttpsigConfig(insecure_hosts=frozenset({"127.0.0.1"})))
-    verified = asyncio.run(theirs.verify_detailed("POST", URL, headers, body))
-    assert verified.sub == agent.enroll().agent
+
+    async def verify():
+        async with aclosing(theirs):
+            return await theirs.verify_detailed("POST", URL, headers, body)
+
+    verified = asyncio.run(verify())
+    assert getattr(verified, "sub", verified) == agent.enroll().agent
 
 
 @pytest.mark.parametrize("body", [None, BODY])
@@ -88,7 +97,9 @@ def test_regent_enrolls_and_we_verify_what_it_signs(server, verifier, body):
         return httpx.post(url, headers=headers).raise_for_status().json()
 
     name = post("/enroll")["agent"]
-    headers = signer.sign_aauth("POST", URL, JSON, token=post("/agent-token")["agent_token"], body=body)
+    headers = signer.sign_aauth(
+        "POST", URL, JSON, token=post("/agent-token")["agent_token"], body=body
+    )
     assert verifier.verify("POST", URL, headers=headers, body=body).agent.agent == name
 
 

@@ -8,7 +8,3 @@ __all__ = ["RetryOptions"]
 
 class WebhooksCCMixin:
     build_request = staticmethod(build_request)
-
-
-class AsyncWebhooksCCMixin(WebhooksCCMixin):
-    pass

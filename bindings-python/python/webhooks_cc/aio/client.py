@@ -6,6 +6,7 @@ from __future__ import annotations
 from time import time
 
 from webhooks_cc._bridge import Namespace, Object, cached_property
+from webhooks_cc._handwritten.aio_client import AsyncWebhooksCCMixin
 from webhooks_cc._matching import to_builtin, to_criterion, to_predicate
 from webhooks_cc._sending import from_response, to_body
 from webhooks_cc._values import (
@@ -88,7 +89,7 @@ __all__ = [
 ]
 
 
-class AsyncWebhooksCC(Object):
+class AsyncWebhooksCC(AsyncWebhooksCCMixin, Object):
     """A client of one account. It is safe to share between threads."""
 
     _shown = ("base_url",)

@@ -9,12 +9,13 @@ use std::{
     io::{BufRead, BufReader, Write},
     path::{Path, PathBuf},
     process::{self, Command, Stdio},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use crate::shell::{Run, command};
+use crate::shell::{Run, announce, command};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -34,8 +35,15 @@ pub fn platform() -> String {
 /// One selection gives every dependency one set of features, so each is compiled once. Python is
 /// in it so that maturin, which selects that package alone, finds them compiled too.
 pub fn build() -> Result<()> {
+    // maturin configures PyO3 in its own way, so a build after it would compile PyO3 again.
+    static IS_BUILT: AtomicBool = AtomicBool::new(false);
+    if IS_BUILT.load(Relaxed) {
+        return Ok(());
+    }
     let hosted = if IS_MINGW { "" } else { "-p webhooks-cc-node -p webhooks-cc-python" };
-    command(&format!("cargo build --locked --release -p whk -p webhooks-cc-c {hosted}")).run()
+    command(&format!("cargo build --locked --release -p whk -p webhooks-cc-c {hosted}")).run()?;
+    IS_BUILT.store(true, Relaxed);
+    Ok(())
 }
 
 /// Lists the files under `folder` with their sizes.
@@ -46,7 +54,7 @@ pub fn print_sizes(folder: &Path) -> Result<()> {
         if path.is_dir() {
             print_sizes(&path)?;
         } else {
-            println!("{:6.2} MB  {}", path.metadata()?.len() as f64 / 1e6, path.display());
+            println!("{:>6} kB  {}", path.metadata()?.len().div_ceil(1000), path.display());
         }
     }
     Ok(())
@@ -70,8 +78,8 @@ pub fn find(folder: &Path, start: &str, end: &str) -> Result<PathBuf> {
 
 /// Checks that a command starts the MCP server, and that a tool of it works.
 pub fn check_mcp_server(server: &mut Command) -> Result<()> {
-    eprintln!("$ {server:?}");
-    let mut child = server.arg("--local").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    announce(server.arg("--local"));
+    let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let mut input = child.stdin.take().context("stdin is a pipe")?;
     let mut output = BufReader::new(child.stdout.take().context("stdout is a pipe")?).lines();
     let mut ask = |id: u8, method: &str, params: Value| -> Result<Value> {

@@ -44,6 +44,14 @@ pub fn program(path: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// Prints a command that is about to run, and returns its text.
+pub fn announce(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
+    eprintln!("$ {line}");
+    line
+}
+
 /// Runs a command to its end, and fails if it does.
 pub trait Run {
     /// Lets the command print.
@@ -58,9 +66,7 @@ impl Run for Command {
     }
 
     fn read(&mut self) -> Result<String> {
-        let words = [self.get_program()].into_iter().chain(self.get_args());
-        let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        eprintln!("$ {line}");
+        let line = announce(self);
         let output = self
             .stderr(Stdio::inherit())
             .output()

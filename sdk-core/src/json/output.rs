@@ -14,7 +14,7 @@ pub fn stringify(value: &Value) -> String {
     text
 }
 
-/// Like [`stringify`], but every key stays in its source order.
+/// Like [`stringify()`], but every key stays in its source order.
 pub fn compact(value: &Value) -> String {
     let mut text = String::new();
     write(&mut text, value, false);

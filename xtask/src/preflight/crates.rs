@@ -8,8 +8,9 @@ use crate::shell::{Run, command};
 const PUBLISHED: &str = "-p webhooks-cc -p webhooks-cc-local -p webhooks-cc-mcp -p whk";
 
 /// ring does our TLS and public-key work, and a dependency's default features could add another.
-const OTHER_CRYPTO: [&str; 8] =
-    ["aws-lc-rs", "openssl", "native-tls", "rsa", "ecdsa", "p256", "ed25519-dalek", "boring"];
+/// The one exception is ed25519-dalek, for AAuth: ring has no strict verification.
+const OTHER_CRYPTO: [&str; 7] =
+    ["aws-lc-rs", "boring", "ecdsa", "native-tls", "openssl", "p256", "rsa"];
 
 /// No library has a dependency that it does not use, or a second implementation of cryptography.
 pub fn dependencies() -> Result<()> {

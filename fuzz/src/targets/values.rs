@@ -9,7 +9,7 @@ pub fn seeds() -> Vec<String> {
     super::owned(&[
         "1.5 h\0{\"a\":[1,2.5e300,{\"class\":null}],\"é-1\":\"x\"}\0{\"a\":[true]}",
         "2027-03-01T08:00:00.123+01:00\0[[],{}]\0a=1",
-        "/a/**/b*\0/a/x/y/bc\00x1F",
+        "/a/**/b*\0/a/x/y/bc\x000x1F",
         "slug+tag@mailhooks.cc\0 12e-7 \0",
     ])
 }

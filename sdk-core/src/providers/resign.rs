@@ -8,7 +8,7 @@ use super::{
     HeaderLookup, Provider,
     build::require_secret,
     detect_webhook, refuse,
-    schemes::{Scheme, paypal, recipe::Recipe, twilio},
+    schemes::{Scheme, adyen, paypal, recipe::Recipe, twilio},
     sign::{Signer, invalid_body, signing_time},
     skim::span_of,
 };
@@ -61,6 +61,10 @@ pub fn sign_again(request: &mut BuiltRequest, options: &SignOptions) -> Result<(
             signer.sign(scheme, &mut body)?
         }
     };
+    if matches!(provider.scheme, Scheme::Adyen) && signature.is_empty() && !adyen::has_items(&body)
+    {
+        return Err(invalid_body("adyen", "JSON with notificationItems, or with a type and data"));
+    }
     let is_signature = |name: &&str| ![paypal::CERTIFICATE_URL, paypal::ALGORITHM].contains(name);
     let stale: Vec<_> = provider.headers_read().iter().copied().filter(is_signature).collect();
     request.headers.retain(|name, _| !stale.iter().any(|old| old.eq_ignore_ascii_case(name)));

@@ -47,6 +47,13 @@ pub fn digest(mac: &Mac, item: &Value) -> Digest {
     mac.digest([fields.join(":").as_bytes()], Encoding::Base64)
 }
 
+/// Whether a body has items, and each of them can hold a signature.
+pub fn has_items(body: &[u8]) -> bool {
+    let body = json::parse_document(&String::from_utf8_lossy(body)).unwrap_or_default();
+    let items = || body[ITEMS].as_array().into_iter().flatten().map(|entry| &entry[ITEM]);
+    items().any(Value::is_object) && !items().any(Value::is_array)
+}
+
 pub fn judge(keys: &[Key], webhook: &Webhook) -> Verdict {
     if webhook.headers.filled(WHOLE_BODY.headers.signature).is_some() {
         return WHOLE_BODY.judge(keys, webhook);

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use jsonc_parser::ParseOptions;
 use webhooks_cc::time::TimeBound;
 use webhooks_cc::{Timestamp, json};
 
@@ -13,6 +14,20 @@ use crate::failure::{Code, Failure, Outcome};
 /// Keeps a secret out of the shell's history and the list of processes.
 pub const SIGNING_SECRET_ENV: &str = "WHK_SIGNING_SECRET";
 const MAX_FILE_BYTES: u64 = 10 << 20;
+
+/// What editors accept beyond JSON. A file with any other liberty is broken for them too.
+pub const EDITORS_JSON: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 /// Epoch milliseconds, an ISO time, or how long ago.
 pub fn moment(text: &str) -> webhooks_cc::Result<Timestamp> {

@@ -1,13 +1,14 @@
 //! The commands for an endpoint's destinations.
 
 use clap::{Args, Subcommand};
+use jsonc_parser::cst::CstRootNode;
 use serde_json::{Value, json};
 use webhooks_cc::forwarding::{
     Destination, DestinationInput, DestinationPreview, DestinationTestResult,
     ListDestinationsOptions, PreviewDestinationOptions, TestDestinationOptions,
 };
 
-use crate::arguments::{data, header};
+use crate::arguments::{EDITORS_JSON, data, header};
 use crate::context::Context;
 use crate::failure::{Code, Failure, Outcome};
 use crate::output::{Cell, bad, bold, dim, fields, good, plain, printable, table, views};
@@ -170,7 +171,9 @@ impl Settings {
 fn read_json(name: &str, argument: &str) -> Outcome<Value> {
     let refuse = |cause: String| Failure::new(Code::Usage, format!("The {name} is not {cause}"));
     let text = String::from_utf8(data(argument)?).map_err(|_| refuse("UTF-8".into()))?;
-    serde_json::from_str(webhooks_cc::json::trim(&text)).map_err(|it| refuse(format!("JSON: {it}")))
+    let root = CstRootNode::parse(webhooks_cc::json::trim(&text), &EDITORS_JSON);
+    let root = root.map_err(|error| refuse(format!("JSON: {error}")))?;
+    root.to_serde_value().ok_or_else(|| refuse("JSON: it is empty".into()))
 }
 
 impl Command {

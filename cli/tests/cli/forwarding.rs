@@ -5,7 +5,7 @@ async fn destinations_are_managed_and_their_deliveries_shown() {
     let server = server().await;
     let machine = Machine::with_key(&server);
     let (slug, target) = (machine.slug("create"), machine.json("create"));
-    let template = "\u{feff}{\r\n  \"said\": \"{{body}}\"\r\n}\r\n";
+    let template = "\u{feff}{\r\n  \"said\": \"{{body}}\", // as typed\r\n}\r\n";
     std::fs::write(machine.home.path().join("t.json"), template).unwrap();
     let settings = "--format template --body-template @t.json -H X-Key:hush --name shop";
     let added =

@@ -28,8 +28,8 @@ pub(super) fn load_or_create(path: Option<PathBuf>) -> Result<PrivateKey> {
         }
     }
     let bytes = file::read(&path).map_err(|error| unusable(&path, &error))?;
-    let jwk =
-        serde_json::from_str(json::trim(&String::from_utf8_lossy(&bytes))).unwrap_or_default();
+    let jwk = serde_json::from_str(json::trim(&String::from_utf8_lossy(&bytes)))
+        .map_err(|error| unusable(&path, &format!("it is not JSON at line {}", error.line())))?;
     PrivateKey::from_jwk(&jwk).ok_or_else(|| unusable(&path, &"it is not a private Ed25519 JWK"))
 }
 

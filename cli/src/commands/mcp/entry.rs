@@ -1,12 +1,12 @@
 //! Putting our entry into the text of a configuration, and changing nothing else.
 
-use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use serde_json::Value as Json;
 use toml_edit::{Array, DocumentMut, Item, Table, TableLike};
 use webhooks_cc::{API_KEY_ENV, BASE_URL_ENV, WEBHOOK_URL_ENV};
 
 use super::editors::Editor;
+use crate::arguments::EDITORS_JSON;
 
 const NAME: &str = "webhooks-cc";
 /// What an entry for a remote server has, and one that starts a program must not.
@@ -84,20 +84,6 @@ impl Entry {
         })
     }
 }
-
-/// What editors accept beyond JSON. A file with any other liberty is broken for them too.
-const EDITORS_JSON: ParseOptions = ParseOptions {
-    allow_comments: true,
-    allow_trailing_commas: true,
-    allow_loose_object_property_names: false,
-    allow_missing_commas: false,
-    allow_single_quoted_strings: false,
-    allow_hexadecimal_numbers: false,
-    allow_unary_plus_numbers: false,
-    allow_bare_decimal_point_numbers: false,
-    allow_non_finite_numbers: false,
-    allow_extended_string_escapes: false,
-};
 
 fn json_child(parent: &CstObject, name: &str) -> Edited<CstObject> {
     let members = parent.properties();

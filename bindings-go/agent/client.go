@@ -6,6 +6,8 @@ package agent
 
 import (
 	"context"
+	"fmt"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -31,10 +33,16 @@ type Client struct {
 	// The User-Agent header. Default: webhooks-cc-go and its version.
 	UserAgent string
 	// A proxy URL. Default: HTTPS_PROXY, HTTP_PROXY, ALL_PROXY and NO_PROXY.
-	Proxy string
+	Proxy string `wire:"secret"`
 	// A PEM file of certificate authorities to trust besides the system's.
 	CAFile string
 }
+
+// Format prints the client without its proxy, whose URL can hold a password.
+func (c Client) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(c)) }
+
+// LogValue does the same for log/slog.
+func (c Client) LogValue() slog.Value { return slog.StringValue(wire.Redacted(c)) }
 
 func (c Client) options() wire.Object {
 	return wire.Object{

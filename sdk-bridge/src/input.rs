@@ -5,7 +5,7 @@ use std::vec;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, de::DeserializeOwned};
 use serde_json::value::RawValue;
-use webhooks_cc::{Error, Result};
+use webhooks_cc::{Error, Result, json::cause_of};
 
 use crate::{AnyHandle, Handle, handle::Class};
 
@@ -33,7 +33,7 @@ pub(crate) struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     pub(crate) fn new(handles: Vec<AnyHandle>, json: &'a [u8]) -> Result<Self> {
         let values: Vec<&RawValue> = serde_json::from_slice(json).map_err(|error| {
-            Error::invalid_input(format!("The arguments are not valid JSON: {}", cause(&error)))
+            Error::invalid_input(format!("The arguments are not valid JSON: {}", cause_of(&error)))
         })?;
         Ok(Self { handles: handles.into_iter(), values: values.into_iter() })
     }
@@ -86,21 +86,8 @@ fn parse<T: DeserializeOwned>(json: &str, name: &str) -> Result<T> {
             path if path.starts_with('[') => format!("{name}{path}"),
             path => format!("{name}.{path}"),
         };
-        Error::invalid_input(format!("Invalid {place}: {}", cause(e.inner())))
+        Error::invalid_input(format!("Invalid {place}: {}", cause_of(e.inner())))
     })
-}
-
-/// Serde's message without its position, which is in text that the user never saw, and without
-/// a misplaced string, which may be a secret.
-fn cause(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    let text = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
-    match text.rsplit_once(", expected ") {
-        Some((found, expected)) if found.starts_with("invalid type: string") => {
-            format!("expected {expected}, but got text")
-        }
-        _ => text.to_owned(),
-    }
 }
 
 /// Bytes, as a parameter, a result or a field. In JSON they are base64.

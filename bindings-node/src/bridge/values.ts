@@ -1,5 +1,6 @@
 // The few values whose form in JavaScript is not their form in the bridge's JSON.
 
+import { inspect } from "node:util";
 import { isAnyArrayBuffer, isDate } from "node:util/types";
 
 import type { HostFunction } from "./resource.js";
@@ -28,6 +29,13 @@ export function withFields(value: unknown, changes: Record<string, Convert>): un
     if (value[name] != null) copy[name] = changes[name](value[name] as never);
   }
   return copy;
+}
+
+/** Keeps some fields out of `console.log`. They are still read, copied and serialized as usual. */
+export function hiding<T>(value: T, secrets: string[]): T {
+  if (!isObject(value)) return value;
+  const hidden = Object.fromEntries(secrets.map((name) => [name, () => "<hidden>"]));
+  return Object.defineProperty(value, inspect.custom, { value: () => withFields(value, hidden) });
 }
 
 export function each(change: Convert): Convert {

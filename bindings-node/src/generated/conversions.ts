@@ -2,6 +2,7 @@
 
 import {
   each,
+  hiding,
   ignore,
   readDate,
   withFields,
@@ -21,7 +22,10 @@ import { adjustSubscribeOptions } from "../values/subscribe-options.js";
 import { writeTextCriterion } from "../values/text-criterion.js";
 
 export function readAnonymousRegistration(value: never): unknown {
-  return withFields(value, { assertionExpires: readDate, claimTokenExpires: readDate });
+  return hiding(withFields(value, { assertionExpires: readDate, claimTokenExpires: readDate }), [
+    "identityAssertion",
+    "claimToken",
+  ]);
 }
 
 export function readClaimAttempt(value: never): unknown {
@@ -68,11 +72,13 @@ export function readFlowResult(value: never): unknown {
 }
 
 export function readServiceAuthRegistration(value: never): unknown {
-  return withFields(value, { claimTokenExpires: readDate, claim: readClaimAttempt });
+  return hiding(withFields(value, { claimTokenExpires: readDate, claim: readClaimAttempt }), [
+    "claimToken",
+  ]);
 }
 
 export function readAccessToken(value: never): unknown {
-  return withFields(value, { expiresAt: readDate });
+  return hiding(withFields(value, { expiresAt: readDate }), ["accessToken"]);
 }
 
 export function readClaimPoll(value: never): unknown {
@@ -80,7 +86,17 @@ export function readClaimPoll(value: never): unknown {
 }
 
 export function readClaimed(value: never): unknown {
-  return withFields(value, { token: readAccessToken, assertionExpires: readDate });
+  return hiding(withFields(value, { token: readAccessToken, assertionExpires: readDate }), [
+    "identityAssertion",
+  ]);
+}
+
+export function readResolvedSlot(value: never): unknown {
+  return withFields(value, { slot: readAgentSlot });
+}
+
+export function readAgentSlot(value: never): unknown {
+  return hiding(value, ["identity_assertion", "access_token"]);
 }
 
 export function readIdentityAssertionResult(value: never): unknown {
@@ -91,11 +107,11 @@ export function readIdentityAssertionResult(value: never): unknown {
 }
 
 export function readAssertedRegistration(value: never): unknown {
-  return withFields(value, { assertionExpires: readDate });
+  return hiding(withFields(value, { assertionExpires: readDate }), ["identityAssertion"]);
 }
 
 export function readAgentToken(value: never): unknown {
-  return withFields(value, { expiresAt: readDate });
+  return hiding(withFields(value, { expiresAt: readDate }), ["token"]);
 }
 
 export function writeClientOptions(value: never): unknown {

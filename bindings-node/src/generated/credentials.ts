@@ -3,6 +3,7 @@
 import { run } from "../bridge/call.js";
 import { Resource } from "../bridge/resource.js";
 import { convert, writeMap } from "../bridge/values.js";
+import { readAgentSlot, readResolvedSlot } from "./conversions.js";
 import type { AccessToken, AgentSlot, ResolvedSlot, SlotName, SlotWriteOptions } from "./types.js";
 
 /**
@@ -24,12 +25,12 @@ export class AgentCredentialStore extends Resource {
 
   /** Returns the server's live connection, or else its live sandbox. */
   resolve(issuer: string): ResolvedSlot | null {
-    return run("AgentCredentialStore.resolve", [this], [issuer]);
+    return convert(run("AgentCredentialStore.resolve", [this], [issuer]), readResolvedSlot);
   }
 
   /** Returns the server's slot of that name, if it is live. */
   load(issuer: string, name: SlotName): AgentSlot | null {
-    return run("AgentCredentialStore.load", [this], [issuer, name]);
+    return convert(run("AgentCredentialStore.load", [this], [issuer, name]), readAgentSlot);
   }
 
   /** Sets a slot, and tells whether it did. */

@@ -114,7 +114,9 @@ impl<C: Send + 'static> Tool<C> {
 }
 
 fn bad_argument(error: serde_path_to_error::Error<serde_json::Error>) -> Error {
-    Error::invalid_input(format!("Invalid arguments: {error}"))
+    let place = error.path().iter().next().map(|_| format!("{}: ", error.path()));
+    let cause = webhooks_cc::json::cause_of(error.inner());
+    Error::invalid_input(format!("Invalid arguments: {}{cause}", place.unwrap_or_default()))
 }
 
 /// The tools that are on offer together. Their schemas are made when first asked for.

@@ -24,3 +24,17 @@ pub fn parse(text: &str) -> Option<Value> {
 pub fn parse_document(text: &str) -> Option<Value> {
     parse(text.strip_prefix('\u{feff}').unwrap_or(text))
 }
+
+/// Serde's message without its position, which is in text that the user never saw, and without
+/// a misplaced string, which may be a secret.
+#[doc(hidden)]
+pub fn cause_of(error: &serde_json::Error) -> String {
+    let text = error.to_string();
+    let text = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
+    match text.rsplit_once(", expected ") {
+        Some((found, expected)) if found.starts_with("invalid type: string") => {
+            format!("expected {expected}, but got text")
+        }
+        _ => text.to_owned(),
+    }
+}

@@ -1,5 +1,5 @@
 //! What takes every language at once: the generated code, one credential file that is passed from
-//! each to the next, and mail.
+//! each to the next, mail, secrets and deep answers.
 
 use anyhow::Result;
 

@@ -193,6 +193,12 @@ fn conversion(scope: &mut Scope, definition: &Definition, side: Side) -> Result<
         let with_fields = scope.value("../bridge/values", "withFields");
         value = format!("{with_fields}({value}, {{ {} }})", changes.join(", "));
     }
+    let secrets =
+        fields.iter().filter(|it| side == Side::Read && *it.kind.present() == Type::Secret);
+    let secrets: Vec<_> = secrets.map(|field| &field.name).collect();
+    if !secrets.is_empty() {
+        value = format!("{}({value}, {secrets:?})", scope.value("../bridge/values", "hiding"));
+    }
     if let Some(adjust) = adjust.filter(|_| side == Side::Read) {
         value = format!("{adjust}({value})");
     }

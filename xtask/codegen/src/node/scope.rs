@@ -214,6 +214,8 @@ impl<'a> Scope<'a> {
                     Shape::Alias(kind) => self.needs_conversion(kind, side, seen),
                     Shape::Struct(fields) => {
                         adjustment(name).is_some_and(|it| it.side == side)
+                            || (side == Side::Read
+                                && fields.iter().any(|it| *it.kind.present() == Type::Secret))
                             || fields.iter().any(|it| self.needs_conversion(&it.kind, side, seen))
                     }
                 }

@@ -36,8 +36,8 @@ pub struct SignOptions {
 pub fn sign_again(request: &mut BuiltRequest, options: &SignOptions) -> Result<()> {
     let mut body = request.body.as_deref().unwrap_or_default().to_vec();
     let provider = choose_provider(request, &body, options)?;
-    let old_id =
-        ["webhook-id", "svix-id", paypal::ID].iter().find_map(|name| request.headers.header(name));
+    let headers: &dyn HeaderLookup = &request.headers;
+    let old_id = ["webhook-id", "svix-id", paypal::ID].iter().find_map(|name| headers.filled(name));
     let url = url_to_sign(provider, request, &body);
     let signer = Signer {
         secret: require_secret(provider.id(), options.secret.as_ref())?,

@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use webhooks_cc::{Error, ErrorKind, Host, Result};
 use webhooks_cc_bridge::{AnyHandle, Event, Input, Output, operation};
 
@@ -31,7 +31,8 @@ pub(crate) const NO_RESULT: Option<&mut MaybeUninit<()>> = None;
 pub(crate) struct Call {
     handles: Vec<AnyHandle>,
     values: Vec<Value>,
-    functions: Functions,
+    attached: Vec<u8>,
+    pub(crate) functions: Functions,
 }
 
 /// The body of a C function. `out` always gets a value, and may be NULL to discard the result.
@@ -69,13 +70,22 @@ impl Call {
     }
 
     pub(crate) fn options(&mut self, options: Option<&impl Options>) -> Result<()> {
-        self.values.push(Fields::of(options, &mut self.functions)?);
+        let fields = Fields::of(options, self)?;
+        self.values.push(fields);
         Ok(())
+    }
+
+    /// Has a body travel beside the JSON, and returns what stands for it there.
+    pub(crate) fn attach(&mut self, body: &[u8]) -> Value {
+        let form = if str::from_utf8(body).is_ok() { "textAt" } else { "bytesAt" };
+        let start = self.attached.len();
+        self.attached.extend_from_slice(body);
+        json!({ form: [start, self.attached.len()] })
     }
 
     fn input(&mut self) -> Input {
         let json = Value::from(self.values.split_off(0)).to_string().into();
-        Input { handles: self.handles.split_off(0), json }
+        Input { handles: self.handles.split_off(0), json }.with_attached(&self.attached)
     }
 
     /// Runs a row that does not wait.

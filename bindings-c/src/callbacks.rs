@@ -98,7 +98,7 @@ impl Function {
         let json = Text::lend(&terminated);
         Ok(match self {
             Self::Action(whk_action { function, user_data }) => {
-                let endpoint = whk_endpoint::new(Node::from(parse(argument.as_bytes())?));
+                let endpoint = whk_endpoint::new(parse::<Node>(argument.as_bytes())?);
                 let has_worked = function.is_some_and(|act| act(user_data, &endpoint));
                 return has_worked
                     .then_some(Value::Null)
@@ -112,7 +112,7 @@ impl Function {
                 text.required("result")?.into()
             }
             Self::Predicate(whk_predicate { function, user_data }) => {
-                let request = whk_request::new(Node::from(parse(argument.as_bytes())?));
+                let request = whk_request::new(parse::<Node>(argument.as_bytes())?);
                 function.is_some_and(|test| test(user_data, &request)).into()
             }
         })

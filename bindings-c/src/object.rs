@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use serde_json::Value;
 use webhooks_cc::Result;
 use webhooks_cc_bridge::{AnyHandle, Input, Output, guarded, operation};
 
@@ -79,7 +80,7 @@ impl Object {
     fn property<T>(&self, path: &str, read: fn(&Node) -> T) -> Result<Option<T>> {
         let input = Input { handles: vec![self.handle.clone()], json: b"[]".into() };
         let Output::Json(json) = operation(path)?.run(input)? else { return Ok(None) };
-        let value = parse(&json)?;
+        let value: Value = parse(&json)?;
         if value.is_number() {
             // Nothing is lent, and a clock's readings would pile up.
             return Ok(Some(read(&value.into())));

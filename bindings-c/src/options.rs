@@ -1,11 +1,11 @@
 //! From a C struct of options to the JSON that a row takes.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 use webhooks_cc::Result;
 
 use crate::{
-    callbacks::{Function, Functions},
+    call::Call,
+    callbacks::Function,
     matchers::{matcher_json, whk_matcher},
     pointers::{Array, Text, invalid},
 };
@@ -41,19 +41,6 @@ impl whk_bytes {
     pub(crate) fn read(&self, name: &str) -> Result<&[u8]> {
         self.data.first(self.len, name)
     }
-
-    pub(crate) fn base64(&self, name: &str) -> Result<String> {
-        Ok(BASE64_STANDARD.encode(self.read(name)?))
-    }
-
-    /// As the core's `Body`.
-    pub(crate) fn body(&self, name: &str) -> Result<Value> {
-        Ok(match str::from_utf8(self.read(name)?) {
-            Ok(_) if self.data.is_null() => Value::Null,
-            Ok(text) => json!({ "text": text }),
-            Err(_) => json!({ "bytes": self.base64(name)? }),
-        })
-    }
 }
 
 /// A C struct of options.
@@ -66,13 +53,13 @@ pub(crate) trait Options {
 /// The members of an options object. Each method leaves out a member that is zero.
 pub(crate) struct Fields<'a> {
     members: Map<String, Value>,
-    functions: &'a mut Functions,
+    call: &'a mut Call,
 }
 
 impl Fields<'_> {
-    pub(crate) fn of(options: Option<&impl Options>, functions: &mut Functions) -> Result<Value> {
+    pub(crate) fn of(options: Option<&impl Options>, call: &mut Call) -> Result<Value> {
         let Some(options) = options else { return Ok(Value::Null) };
-        let mut fields = Fields { members: Map::new(), functions };
+        let mut fields = Fields { members: Map::new(), call };
         options.write(&mut fields)?;
         Ok(fields.members.into())
     }
@@ -121,7 +108,9 @@ impl Fields<'_> {
     }
 
     pub(crate) fn body(&mut self, key: &str, body: &whk_bytes) -> Result<()> {
-        self.set(key, body.body(key)?)
+        let bytes = body.read(key)?;
+        let body = (!body.data.is_null()).then(|| self.call.attach(bytes));
+        self.set(key, body)
     }
 
     pub(crate) fn matcher(&mut self, key: &str, matcher: &Option<&whk_matcher>) -> Result<()> {
@@ -133,12 +122,12 @@ impl Fields<'_> {
         key: &str,
         function: &(impl Into<Function> + Copy),
     ) -> Result<()> {
-        let number = self.functions.add((*function).into());
+        let number = self.call.functions.add((*function).into());
         self.set(key, number)
     }
 
     pub(crate) fn nested(&mut self, key: &str, options: &Option<&impl Options>) -> Result<()> {
-        let value = Fields::of(*options, self.functions)?;
+        let value = Fields::of(*options, self.call)?;
         self.set(key, value)
     }
 

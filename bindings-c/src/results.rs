@@ -1,5 +1,6 @@
 //! From what a call gave to what its `out` parameter gets.
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use webhooks_cc::{Error, ErrorKind, Result};
 use webhooks_cc_bridge::Output;
@@ -15,8 +16,9 @@ pub(crate) trait Received: Default {
     fn receive(output: Output, functions: Functions) -> Result<Self>;
 }
 
-pub(crate) fn parse(json: &[u8]) -> Result<Value> {
-    serde_json::from_slice(json).map_err(|_| unexpected("not JSON"))
+pub(crate) fn parse<T: DeserializeOwned>(json: &[u8]) -> Result<T> {
+    let parsed = str::from_utf8(json).ok().and_then(|text| serde_json::from_str(text).ok());
+    parsed.ok_or_else(|| unexpected("not JSON"))
 }
 
 fn unexpected(cause: &str) -> Error {
@@ -25,8 +27,8 @@ fn unexpected(cause: &str) -> Error {
         .with_hint("Check that the base URL names a webhooks.cc server")
 }
 
-fn value(output: Output) -> Result<Value> {
-    if let Output::Json(json) = output { parse(&json) } else { Ok(Value::Null) }
+fn read<T: DeserializeOwned + Default>(output: Output) -> Result<T> {
+    if let Output::Json(json) = output { parse(&json) } else { Ok(T::default()) }
 }
 
 impl Received for () {
@@ -37,25 +39,25 @@ impl Received for () {
 
 impl Received for bool {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        Ok(value(output)? == true)
+        Ok(read::<Value>(output)? == true)
     }
 }
 
 impl Received for i64 {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        Ok(Node::from(value(output)?).integer())
+        Ok(read::<Node>(output)?.integer())
     }
 }
 
 impl Received for f64 {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        Ok(Node::from(value(output)?).number())
+        Ok(read::<Node>(output)?.number())
     }
 }
 
 impl Received for OwnedText {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        value(output)?.as_str().map_or(Ok(Self::default()), Self::new)
+        read::<Value>(output)?.as_str().map_or(Ok(Self::default()), Self::new)
     }
 }
 
@@ -66,13 +68,13 @@ pub struct OwnedJson(OwnedText);
 
 impl Received for OwnedJson {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        OwnedText::new(value(output)?.to_string()).map(Self)
+        OwnedText::new(read::<Value>(output)?.to_string()).map(Self)
     }
 }
 
 impl<T: View> Received for Option<Box<T>> {
     fn receive(output: Output, _: Functions) -> Result<Self> {
-        let node = Node::from(value(output)?);
+        let node = read::<Node>(output)?;
         if node.is_present() && node.view::<T>().is_none() {
             return Err(unexpected("a value of the wrong type"));
         }

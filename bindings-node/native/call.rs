@@ -16,8 +16,16 @@ type Value = Either<String, External<AnyHandle>>;
 
 /// Runs a row that is not `async`.
 #[napi(catch_unwind)]
-pub fn run(path: String, handles: Vec<&External<AnyHandle>>, json: String) -> Result<Value, Code> {
-    operation(&path).and_then(|row| row.run(input(&handles, json))).map(value).map_err(throw)
+pub fn run(
+    path: String,
+    handles: Vec<&External<AnyHandle>>,
+    json: String,
+    attached: Option<&[u8]>,
+) -> Result<Value, Code> {
+    operation(&path)
+        .and_then(|row| row.run(input(&handles, json, attached)))
+        .map(value)
+        .map_err(throw)
 }
 
 /// Starts a row. The event loop stays alive until `listener` has had the last notice. A row that
@@ -27,9 +35,10 @@ pub fn start(
     path: String,
     handles: Vec<&External<AnyHandle>>,
     json: String,
+    attached: Option<&[u8]>,
     listener: Function<Unknown<'static>, ()>,
 ) -> Result<Either<External<Running>, Notice>, Code> {
-    let work = match operation(&path).map_err(throw)?.begin(input(&handles, json)) {
+    let work = match operation(&path).map_err(throw)?.begin(input(&handles, json, attached)) {
         Begun::Done(result) => return Ok(Either::B(Event::Done(result).into())),
         Begun::Pending(work) => work,
     };
@@ -107,14 +116,17 @@ impl From<Event> for Notice {
     }
 }
 
-fn input(handles: &[&External<AnyHandle>], json: String) -> Input {
+fn input(handles: &[&External<AnyHandle>], json: String, attached: Option<&[u8]>) -> Input {
     let handles = handles.iter().map(|handle| AnyHandle::clone(handle)).collect();
-    Input { handles, json: json.into_bytes() }
+    Input { handles, json: json.into_bytes() }.with_attached(attached.unwrap_or_default())
 }
 
 fn value(output: Output) -> Value {
     match output {
-        Output::Json(json) => Either::A(String::from_utf8_lossy(&json).into_owned()),
+        Output::Json(json) => Either::A(
+            String::from_utf8(json.into())
+                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
+        ),
         Output::Handle(handle) => Either::B(External::new(handle)),
     }
 }

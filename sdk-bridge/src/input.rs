@@ -3,9 +3,12 @@
 use std::vec;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de, de::DeserializeOwned};
-use serde_json::value::RawValue;
-use webhooks_cc::{Error, Result, json::cause_of};
+use bytes::Bytes;
+use serde::{
+    Deserialize, Deserializer, Serialize, Serializer,
+    de::{self, DeserializeOwned, IgnoredAny},
+};
+use webhooks_cc::{Body, Error, Result};
 
 use crate::{AnyHandle, Handle, handle::Class};
 
@@ -14,6 +17,8 @@ pub struct Input {
     /// The parameters that are handles, starting with `this`.
     pub handles: Vec<AnyHandle>,
     /// A JSON array of all the others. Missing ones are `null`, and missing options `{}`.
+    ///
+    /// A NUL and raw bytes may follow, in which a body is `{"textAt": [start, end]}` or `bytesAt`.
     pub json: Vec<u8>,
 }
 
@@ -22,27 +27,47 @@ impl Input {
     pub fn json(json: impl Into<Vec<u8>>) -> Self {
         Self { handles: Vec::new(), json: json.into() }
     }
+
+    /// Adds the raw bytes that the JSON refers to.
+    pub fn with_attached(mut self, bytes: &[u8]) -> Self {
+        if !bytes.is_empty() {
+            self.json.push(0);
+            self.json.extend_from_slice(bytes);
+        }
+        self
+    }
 }
 
 /// The arguments that a row has not read yet.
 pub(crate) struct Arguments<'a> {
     handles: vec::IntoIter<AnyHandle>,
-    values: vec::IntoIter<&'a RawValue>,
+    /// The rest of the array. It is read in one pass, as an argument may be large.
+    values: &'a str,
+    attached: Bytes,
 }
 
 impl<'a> Arguments<'a> {
-    pub(crate) fn new(handles: Vec<AnyHandle>, json: &'a [u8]) -> Result<Self> {
-        let values: Vec<&RawValue> = serde_json::from_slice(json).map_err(|error| {
-            Error::invalid_input(format!("The arguments are not valid JSON: {}", cause_of(&error)))
-        })?;
-        Ok(Self { handles: handles.into_iter(), values: values.into_iter() })
+    pub(crate) fn new(handles: Vec<AnyHandle>, input: &'a Bytes) -> Result<Self> {
+        let (json, attached) = match memchr::memchr(0, input) {
+            Some(end) => (&input[..end], input.slice(end + 1..)),
+            None => (&input[..], Bytes::new()),
+        };
+        let values = str::from_utf8(json).ok().and_then(|it| it.trim_ascii().strip_prefix('['));
+        let values = values.and_then(|it| it.strip_suffix(']')).map(str::trim_ascii_start);
+        let values =
+            values.ok_or_else(|| Error::invalid_input("The arguments are not a JSON array"))?;
+        Ok(Self { handles: handles.into_iter(), values, attached })
     }
 
-    fn next_value(&mut self, name: &str) -> &'a str {
-        match self.values.next().map_or("null", RawValue::get) {
-            "null" if name == OPTIONS => "{}",
-            json => json,
-        }
+    /// The next value, and the values after it.
+    fn peek<T: DeserializeOwned>(&self, name: &str) -> Result<(T, &'a str)> {
+        let null = self.values.strip_prefix("null").or(self.values.is_empty().then_some(""));
+        let (value, rest) = match null {
+            Some(rest) => (parse(if name == OPTIONS { "{}" } else { "null" }, name)?.0, rest),
+            None => Body::with_attached(&self.attached, || parse(self.values, name))?,
+        };
+        let rest = rest.trim_ascii_start();
+        Ok((value, rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start()))
     }
 }
 
@@ -56,7 +81,9 @@ pub(crate) trait Argument: Sized {
 
 impl<T: DeserializeOwned> Argument for T {
     fn take(arguments: &mut Arguments<'_>, name: &str) -> Result<Self> {
-        parse(arguments.next_value(name), name)
+        let (value, rest) = arguments.peek(name)?;
+        arguments.values = rest;
+        Ok(value)
     }
 }
 
@@ -73,21 +100,23 @@ pub struct With<T, Extra>(pub T, pub Extra);
 
 impl<T: DeserializeOwned, Extra: DeserializeOwned> Argument for With<T, Extra> {
     fn take(arguments: &mut Arguments<'_>, name: &str) -> Result<Self> {
-        let json = arguments.next_value(name);
-        Ok(Self(parse(json, name)?, parse(json, name)?))
+        Ok(Self(arguments.peek(name)?.0, Argument::take(arguments, name)?))
     }
 }
 
-fn parse<T: DeserializeOwned>(json: &str, name: &str) -> Result<T> {
-    serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(|e| {
+/// The value that `json` starts with, and the text after it.
+fn parse<'a, T: DeserializeOwned>(json: &'a str, name: &str) -> Result<(T, &'a str)> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    let value = serde_path_to_error::deserialize(&mut reader).map_err(|e| {
         let place = match e.path().to_string() {
             path if path == "." => name.to_owned(),
             path if name == OPTIONS => path,
             path if path.starts_with('[') => format!("{name}{path}"),
             path => format!("{name}.{path}"),
         };
-        Error::invalid_input(format!("Invalid {place}: {}", cause_of(e.inner())))
-    })
+        Error::invalid_input(format!("Invalid {place}: {}", cause(e.inner())))
+    })?;
+    Ok((value, &json[reader.into_iter::<IgnoredAny>().byte_offset()..]))
 }
 
 /// Bytes, as a parameter, a result or a field. In JSON they are base64.

@@ -83,7 +83,8 @@ macro_rules! apply {
         $function()
     }};
     ($function:ident, $input:ident, $($name:ident),+) => {{
-        let mut arguments = $crate::input::Arguments::new($input.handles, &$input.json)?;
+        let json = bytes::Bytes::from($input.json);
+        let mut arguments = $crate::input::Arguments::new($input.handles, &json)?;
         $function($($crate::input::Argument::take(&mut arguments, stringify!($name))?),+)
     }};
 }

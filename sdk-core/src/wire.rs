@@ -129,7 +129,9 @@ impl<T> Unparsed<T> {
 impl<T: DeserializeOwned> Unparsed<T> {
     /// Parses the answer.
     pub fn parse(&self) -> Result<T> {
-        serde_json::from_slice(&self.json).map_err(|error| unexpected_answer(&error))
+        // Checking the whole text at once is quicker than checking each string in it.
+        let text = str::from_utf8(&self.json).map_err(|_| invalid_response("not JSON"))?;
+        serde_json::from_str(text).map_err(|error| unexpected_answer(&error))
     }
 }
 

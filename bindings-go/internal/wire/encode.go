@@ -42,14 +42,19 @@ func Marshal(value any) ([]byte, error) {
 }
 
 // Encode writes value, with each function in it replaced by the number that register gives.
+// With a register it is a call's input, in which raw bodies follow the JSON and a NUL.
 func Encode(value any, register func(reflect.Value) uint64) ([]byte, error) {
 	e := encoder{register: register}
 	err := e.value(reflect.ValueOf(value), style{})
+	if len(e.attached) > 0 {
+		return append(append(e.out, 0), e.attached...), err
+	}
 	return e.out, err
 }
 
 type encoder struct {
 	out      []byte
+	attached string
 	register func(reflect.Value) uint64
 }
 
@@ -69,6 +74,8 @@ func (e *encoder) value(v reflect.Value, how style) error {
 			return err
 		}
 		return e.value(reflect.ValueOf(replacement), how)
+	case rawBody:
+		return e.body(string(value))
 	case time.Time:
 		return e.moment(value, how)
 	case time.Duration:
@@ -130,6 +137,19 @@ func (e *encoder) text(text string) error {
 		return errors.New("the text is not UTF-8")
 	}
 	return e.plain(text)
+}
+
+func (e *encoder) body(data string) error {
+	form, inline := "text", any(data)
+	if !utf8.ValidString(data) {
+		form, inline = "bytes", []byte(data)
+	}
+	if e.register == nil {
+		return e.entries(reflect.ValueOf(Object{form: inline}))
+	}
+	e.out = fmt.Appendf(e.out, `{"%sAt":[%d,%d]}`, form, len(e.attached), len(e.attached)+len(data))
+	e.attached += data
+	return nil
 }
 
 func (e *encoder) moment(moment time.Time, how style) error {

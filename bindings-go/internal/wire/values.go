@@ -5,7 +5,6 @@ import (
 	"io"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 )
 
 // Plain is one of the user's own values, which goes through encoding/json.
@@ -28,16 +27,16 @@ func JSON(value any) (json.RawMessage, error) {
 // Body is what a request carries: text, bytes or a reader unchanged, and anything else as JSON.
 type Body struct{ Value any }
 
+// rawBody is a body that is sent unchanged.
+type rawBody string
+
 // WireValue implements [Sender].
 func (b Body) WireValue() (any, error) {
 	switch body := b.Value.(type) {
 	case nil:
 		return nil, nil
 	case string:
-		if utf8.ValidString(body) {
-			return Object{"text": body}, nil
-		}
-		return Object{"bytes": []byte(body)}, nil
+		return rawBody(body), nil
 	case []byte:
 		return Body{string(body)}.WireValue()
 	case json.RawMessage:

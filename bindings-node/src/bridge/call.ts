@@ -4,7 +4,7 @@ import { offAbort, onAbort } from "./abort.js";
 import { type ErrorRecord, toError } from "./failure.js";
 import { type Ask, type External, type Notice, type Value, native } from "./native.js";
 import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
-import { Callback } from "./values.js";
+import { Callback, RawBody } from "./values.js";
 
 native.install();
 
@@ -26,6 +26,7 @@ class Arguments {
   readonly externals: External<"object">[] = [];
   readonly functions = new Map<number, HostFunction>();
   readonly json: string;
+  attached: Uint8Array | undefined;
 
   constructor(holders: Holder[], values: unknown[]) {
     for (const handle of holders.map(handleOf)) {
@@ -42,6 +43,11 @@ class Arguments {
     if (typeof value === "number" && !Number.isFinite(value)) {
       const place = /^\d+$/.test(key) ? "argument" : key;
       throw new RangeError(`Invalid ${place}: expected a finite number, but got ${value}`);
+    }
+    if (value instanceof RawBody) {
+      const start = this.attached?.length ?? 0;
+      this.attached = this.attached ? Buffer.concat([this.attached, value.data]) : value.data;
+      return { [value.form]: [start, this.attached.length] };
     }
     if (value instanceof Callback) {
       this.functions.set(++lastFunctionKey, value.run);
@@ -79,7 +85,7 @@ export function direct<T>(work: () => T): T {
 /** Runs a row that is not async. */
 export function run<T>(path: string, holders: Holder[], values: unknown[]): T {
   const input = new Arguments(holders, values);
-  return input.result(direct(() => native.run(path, input.externals, input.json)));
+  return input.result(direct(() => native.run(path, input.externals, input.json, input.attached)));
 }
 
 /** Starts a row at once, and waits for its end. */
@@ -118,7 +124,9 @@ export async function call<T>(
         resolve(notice);
       }
     };
-    const running = direct(() => native.start(path, input.externals, input.json, listener));
+    const running = direct(() =>
+      native.start(path, input.externals, input.json, input.attached, listener),
+    );
     if ("value" in running || "failure" in running) resolve(running);
     else onAbort(signal, abort);
   });

@@ -25,11 +25,12 @@ export interface Native {
   install(): void;
   finishMillisecond(): number;
   whk(args: string[]): number;
-  run(path: string, handles: External<"object">[], json: string): Value;
+  run(path: string, handles: External<"object">[], json: string, attached?: Uint8Array): Value;
   start(
     path: string,
     handles: External<"object">[],
     json: string,
+    attached: Uint8Array | undefined,
     listener: (notice: Notice) => void,
   ): External<"call"> | Notice;
   cancel(call: External<"call">): void;

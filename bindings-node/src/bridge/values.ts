@@ -13,6 +13,14 @@ export class Callback {
   constructor(readonly run: HostFunction) {}
 }
 
+/** A body among a call's arguments, which travels beside their JSON. */
+export class RawBody {
+  constructor(
+    readonly form: "textAt" | "bytesAt",
+    readonly data: Uint8Array,
+  ) {}
+}
+
 /** Converts a value, if there is one. */
 export function convert<T>(value: unknown, change: Convert): T {
   return (value == null ? value : change(value as never)) as T;

@@ -6,7 +6,7 @@ import sys
 from itertools import count
 
 from . import _native
-from ._values import Callback, to_wire
+from ._values import Callback, RawBody, to_wire
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,12 +65,13 @@ else:
 class Exchange:
     """One call's arguments on the way in, its questions, and its result on the way out."""
 
-    __slots__ = ("callbacks", "failure", "handles", "json")
+    __slots__ = ("attached", "callbacks", "failure", "handles", "json")
 
     def __init__(self, arguments: tuple[object, ...]) -> None:
         self.handles: list[_native.Handle] = []
         self.callbacks: dict[int, Callback] = {}
         self.failure: Exception | None = None
+        self.attached = b""
         values = []
         for argument in arguments:
             if isinstance(argument, Object):
@@ -79,8 +80,14 @@ class Exchange:
             else:
                 values.append(argument)
         self.json = _native.dumps(values, self._convert)
+        if self.attached:
+            self.json += b"\0" + self.attached
 
     def _convert(self, value: object) -> object:
+        if isinstance(value, RawBody):
+            start = len(self.attached)
+            self.attached += value.data
+            return {value.form: (start, len(self.attached))}
         if not isinstance(value, Callback):
             return to_wire(value)
         key = next(_callback_keys)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ._native import dumps
-from ._values import from_base64, to_wire
+from ._values import RawBody, from_base64, to_wire
 from .errors import WebhooksCCError
 
 TYPE_CHECKING = False
@@ -14,12 +14,15 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-def to_body(body: object) -> dict[str, object] | None:
-    if body is None:
-        return None
+def to_body(body: object) -> RawBody | dict[str, object] | None:
     if isinstance(body, (bytes, bytearray, memoryview)):
-        return {"bytes": body}
-    return {"text": plain_body(body)} if isinstance(body, str) else {"json": body}
+        return RawBody("bytesAt", bytes(body))
+    if not isinstance(body, str):
+        return None if body is None else {"json": body}
+    try:
+        return RawBody("textAt", body.encode())
+    except UnicodeEncodeError:
+        return to_body(plain_body(body))
 
 
 def to_headers(headers: Any) -> dict[str, str] | None:

@@ -47,6 +47,15 @@ class Callback:
         self.function, self.takes, self.gives = function, takes, gives
 
 
+class RawBody:
+    """A body that travels beside the JSON. `form` is `textAt` or `bytesAt`."""
+
+    __slots__ = ("data", "form")
+
+    def __init__(self, form: str, data: bytes) -> None:
+        self.form, self.data = form, data
+
+
 def callback(function: Callable[..., object] | None, takes: object = None) -> Callback | None:
     """A function whose result the core needs."""
     return None if function is None else Callback(function, takes, lambda result: result)

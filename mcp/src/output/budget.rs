@@ -37,7 +37,11 @@ fn keep_first(frame: Value, key: &str, items: &[Value]) -> Value {
         page["returned"] = count.into();
         page
     };
-    let could_fit = items.iter().take_while(|item| fits(item)).count();
+    let mut left = UnitsLeft(BUDGET);
+    let could_fit = items
+        .iter()
+        .take_while(|item| serde_json::to_writer_pretty(&mut left, item).is_ok())
+        .count();
     largest_fitting(could_fit, with).unwrap_or_else(|| cut_to_fit(&with(items.len().min(1))))
 }
 
@@ -104,14 +108,13 @@ struct UnitsLeft(usize);
 
 impl io::Write for UnitsLeft {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        for byte in bytes {
-            let units = match byte {
-                0x80..0xC0 => 0,
-                0xF0.. => 2,
-                _ => 1,
-            };
-            self.0 = self.0.checked_sub(units).ok_or(io::ErrorKind::StorageFull)?;
-        }
+        let units_of = |byte: &u8| match byte {
+            0x80..0xC0 => 0,
+            0xF0.. => 2,
+            _ => 1,
+        };
+        let units = if bytes.is_ascii() { bytes.len() } else { bytes.iter().map(units_of).sum() };
+        self.0 = self.0.checked_sub(units).ok_or(io::ErrorKind::StorageFull)?;
         Ok(bytes.len())
     }
 

@@ -65,13 +65,15 @@ impl EmailLine {
 /// The code, the link and the data of the `email.received` event, within the budget.
 pub(crate) fn whole_email(mail: &Request, endpoint: &Endpoint, with_html: bool) -> Result<Value> {
     let email = mail.parsed_email()?;
-    let likeliest = Likeliest::of(email, endpoint);
+    let has_extracts = endpoint.show_email_extracts != Some(false);
     let label = EndpointLabel { slug: endpoint.slug.clone(), name: endpoint.name.clone() };
-    let options = EmailJsonOptions { include_extracts: Some(likeliest.is_some()), fields: None };
+    let options = EmailJsonOptions { include_extracts: Some(has_extracts), fields: None };
     let event = build_email_json(mail, &label, &options)?;
 
-    let mut view = likeliest.map_or(json!({}), |likeliest| json!(likeliest));
-    for (name, member) in event["data"].as_object().into_iter().flatten() {
+    let data = &event["data"];
+    let likeliest = || json!({ "code": data["codes"][0], "link": data["links"][0]["url"] });
+    let mut view = if has_extracts { likeliest() } else { json!({}) };
+    for (name, member) in data.as_object().into_iter().flatten() {
         if with_html || name != "html" {
             view[name] = member.clone();
         }

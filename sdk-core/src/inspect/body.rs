@@ -44,7 +44,14 @@ pub fn parse_body(request: &Request) -> Option<Value> {
 
 /// The value at a path such as `data.items.0.id` or `data["odd.key"]` in the JSON body.
 pub fn extract_json_field(request: &Request, path: &str) -> Option<Value> {
-    json::walk_path(&parse_json_body(request)?, json::parse_path(path)).cloned()
+    let keys = json::parse_path(path);
+    let keys: Vec<_> = keys.iter().map(String::as_str).collect();
+    json::pick(json::without_bom(request.text()), &keys).ok()?
+}
+
+/// The body's text, if it is JSON.
+pub(super) fn json_text(request: &Request) -> Option<&str> {
+    Some(json::without_bom(request.text())).filter(|text| json::is_valid(text))
 }
 
 /// The JSON or form body of an HTTP capture, from which to infer a schema.

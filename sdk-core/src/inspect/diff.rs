@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 
-use super::parse_json_body;
+use super::body::json_text;
 use crate::{Request, json, placeholders::shorten};
 
 /// The most changed values that a JSON diff lists. The rest are counted.
@@ -162,8 +162,8 @@ fn diff_bodies(left: &Request, right: &Request) -> Option<BodyDiff> {
             "{left} and {right} bytes, which differ from offset {shared}"
         )));
     }
-    match (parse_json_body(left), parse_json_body(right)) {
-        (Some(left), Some(right)) => diff_json(&left, &right),
+    match (json_text(left), json_text(right)) {
+        (Some(left), Some(right)) => diff_json(json::trim(left), json::trim(right)),
         _ => Some(diff_lines(left.text(), right.text())),
     }
 }
@@ -188,7 +188,7 @@ pub(super) fn diff_lines(left: &str, right: &str) -> BodyDiff {
     }
 }
 
-fn diff_json(left: &Value, right: &Value) -> Option<BodyDiff> {
+fn diff_json(left: &str, right: &str) -> Option<BodyDiff> {
     let mut changes = Changes::default();
     changes.compare(Some(left), Some(right));
     let show = |side: &Option<Value>| side.as_ref().map_or("undefined".to_owned(), json::compact);
@@ -210,39 +210,58 @@ struct Changes {
 }
 
 impl Changes {
-    fn compare(&mut self, left: Option<&Value>, right: Option<&Value>) {
-        match (left, right) {
-            (Some(Value::Object(left)), Some(Value::Object(right))) => {
-                for key in left.keys().chain(right.keys()).collect::<BTreeSet<_>>() {
-                    self.compare_below(key, left.get(key), right.get(key));
-                }
+    /// Takes valid JSON, and parses only the parts whose text differs.
+    fn compare(&mut self, left: Option<&str>, right: Option<&str>) {
+        if left == right {
+            return;
+        }
+        if let Some((left, right)) = split::<BTreeMap<String, &RawValue>>('{', left, right) {
+            for key in left.keys().chain(right.keys()).collect::<BTreeSet<_>>() {
+                self.compare_below(key, left.get(key), right.get(key));
             }
-            (Some(Value::Array(left)), Some(Value::Array(right))) => {
-                for at in 0..left.len().max(right.len()) {
-                    self.compare_below(&at.to_string(), left.get(at), right.get(at));
-                }
+        } else if let Some((left, right)) = split::<Vec<&RawValue>>('[', left, right) {
+            for at in 0..left.len().max(right.len()) {
+                self.compare_below(&at.to_string(), left.get(at), right.get(at));
             }
-            // As text, 1 equals 1.0 while ids beyond 2^53 stay apart.
-            _ if left.map(json::compact) == right.map(json::compact) => {}
-            _ => {
-                self.count += 1;
-                if self.count <= MAX_DIFF_CHANGES {
-                    let path = if self.path.is_empty() { "$" } else { &self.path };
-                    let change = ValueChange { left: left.cloned(), right: right.cloned() };
-                    self.listed.insert(shorten(path, MAX_PATH_CHARS).into_owned(), change);
-                }
-            }
+        } else {
+            self.note(ValueChange {
+                left: left.and_then(json::parse),
+                right: right.and_then(json::parse),
+            });
         }
     }
 
-    fn compare_below(&mut self, key: &str, left: Option<&Value>, right: Option<&Value>) {
+    fn note(&mut self, change: ValueChange) {
+        // As text, 1 equals 1.0 while ids beyond 2^53 stay apart.
+        if change.left.as_ref().map(json::compact) == change.right.as_ref().map(json::compact) {
+            return;
+        }
+        self.count += 1;
+        if self.count <= MAX_DIFF_CHANGES {
+            let path = if self.path.is_empty() { "$" } else { &self.path };
+            self.listed.insert(shorten(path, MAX_PATH_CHARS).into_owned(), change);
+        }
+    }
+
+    fn compare_below(&mut self, key: &str, left: Option<&&RawValue>, right: Option<&&RawValue>) {
         let parent = self.path.len();
         if key.is_empty() || key.contains(['.', '[']) {
             self.path += &format!("[{}]", Value::from(key));
         } else {
             self.path.extend([if parent == 0 { "" } else { "." }, key]);
         }
-        self.compare(left, right);
+        self.compare(left.map(|it| it.get()), right.map(|it| it.get()));
         self.path.truncate(parent);
     }
+}
+
+/// The parts of two values, if both start with `opener`.
+fn split<'a, Parts: Deserialize<'a>>(
+    opener: char,
+    left: Option<&'a str>,
+    right: Option<&'a str>,
+) -> Option<(Parts, Parts)> {
+    let (left, right) =
+        left.zip(right).filter(|it| it.0.starts_with(opener) && it.1.starts_with(opener))?;
+    serde_json::from_str(left).ok().zip(serde_json::from_str(right).ok())
 }

@@ -4,11 +4,13 @@
 mod number;
 mod output;
 mod path;
+mod pick;
 
 pub use number::{number_text, parse_number, trim};
 pub use output::{compact, stringify, value_to_text};
 pub use path::{at_dots, parse_path, walk_path};
 pub(crate) use path::{bracketed_key, quoted};
+pub(crate) use pick::{Key, is_valid, pick};
 
 use serde_json::Value;
 
@@ -22,7 +24,11 @@ pub fn parse(text: &str) -> Option<Value> {
 
 /// Like [`parse`], but skips the byte order mark that a saved file may start with.
 pub fn parse_document(text: &str) -> Option<Value> {
-    parse(text.strip_prefix('\u{feff}').unwrap_or(text))
+    parse(without_bom(text))
+}
+
+pub(crate) fn without_bom(text: &str) -> &str {
+    text.strip_prefix('\u{feff}').unwrap_or(text)
 }
 
 /// Serde's message without its position, which is in text that the user never saw, and without

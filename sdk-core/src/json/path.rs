@@ -55,11 +55,13 @@ pub(crate) fn quoted(text: &str) -> Option<(String, &str)> {
 pub fn walk_path(value: &Value, keys: impl IntoIterator<Item = impl AsRef<str>>) -> Option<&Value> {
     keys.into_iter().try_fold(value, |value, key| match (value, key.as_ref()) {
         (Value::Object(fields), key) => fields.get(key),
-        (Value::Array(items), key) if !key.starts_with('+') => {
-            items.get(key.parse::<usize>().ok()?)
-        }
+        (Value::Array(items), key) => items.get(index(key)?),
         _ => None,
     })
+}
+
+pub(super) fn index(key: &str) -> Option<usize> {
+    key.parse().ok().filter(|_| !key.starts_with('+'))
 }
 
 /// The value at a path that is split on dots only, such as `0.event`.

@@ -9,14 +9,14 @@ use super::{
 };
 use crate::json;
 
-/// The object or array in a body, or what the body is instead.
-pub(super) fn parse(body: &str) -> Result<Value, &'static str> {
-    match json::parse(body) {
-        Some(value @ (Value::Object(_) | Value::Array(_))) => Ok(value),
-        Some(_) => Err("a body that is neither an object nor an array"),
-        None if body.is_empty() => Err("no body"),
-        None if body.starts_with('\u{feff}') => Err("a body that starts with a byte order mark"),
-        None => Err("a body that is not JSON"),
+/// The value under `keys` in a body that is an object or an array, or what the body is instead.
+pub(super) fn pick(body: &str, keys: &[&str]) -> Result<Option<Value>, &'static str> {
+    match json::pick(body, keys) {
+        Ok(found) if body.trim_ascii_start().starts_with(['{', '[']) => Ok(found),
+        Ok(_) => Err("a body that is neither an object nor an array"),
+        Err(_) if body.is_empty() => Err("no body"),
+        Err(_) if body.starts_with('\u{feff}') => Err("a body that starts with a byte order mark"),
+        Err(_) => Err("a body that is not JSON"),
     }
 }
 
@@ -40,8 +40,8 @@ pub(super) fn check_scalar(path: &str, wanted: &Value, found: Option<&Value>) ->
     }
 }
 
-pub(super) fn check_subset(subset: &Value, body: &Value) -> Check {
-    check_within("", subset, Some(body))
+pub(super) fn check_subset(subset: &Value, body: Option<&Value>) -> Check {
+    check_within("", subset, body)
 }
 
 fn check_within(path: &str, wanted: &Value, found: Option<&Value>) -> Check {

@@ -1,9 +1,5 @@
 //! Running a matcher on one capture.
 
-use std::cell::OnceCell;
-
-use serde_json::Value;
-
 use super::{
     Kind, Matcher, Mismatch, body,
     mismatch::{quote, show_text},
@@ -12,26 +8,10 @@ use crate::{Request, json};
 
 pub(super) type Check = Result<(), Mismatch>;
 
-/// A capture whose body is parsed at most once.
-pub(super) struct Candidate<'a> {
-    request: &'a Request,
-    json: OnceCell<Result<Value, &'static str>>,
-}
-
-impl<'a> Candidate<'a> {
-    pub(super) fn new(request: &'a Request) -> Self {
-        Self { request, json: OnceCell::new() }
-    }
-}
-
 impl Matcher {
-    pub(super) fn check(&self, candidate: &Candidate<'_>) -> Check {
-        let request = candidate.request;
+    pub(super) fn check(&self, request: &Request) -> Check {
         let miss = |found: &str| Mismatch::new(self, found);
-        let json = || {
-            let parsed = candidate.json.get_or_init(|| body::parse(request.text()));
-            parsed.as_ref().map_err(|found| miss(found))
-        };
+        let pick = |keys: &[&str]| body::pick(request.text(), keys).map_err(miss);
         match &*self.0 {
             Kind::Method { method } => {
                 require(method.eq_ignore_ascii_case(&request.method), || {
@@ -50,12 +30,14 @@ impl Matcher {
                 })
             }
             Kind::BodyPath { path, value } => {
-                body::check_scalar(path, value, json::at_dots(json()?, path))
+                body::check_scalar(path, value, pick(&Vec::from_iter(path.split('.')))?.as_ref())
             }
             Kind::JsonField { field, value } => {
-                body::check_scalar(field, value, json()?.get(field))
+                // Here digits name a key, and never an item.
+                let is_object = request.text().trim_ascii_start().starts_with('{');
+                body::check_scalar(field, value, pick(&[field])?.as_ref().filter(|_| is_object))
             }
-            Kind::BodySubset { subset } => body::check_subset(subset, json()?),
+            Kind::BodySubset { subset } => body::check_subset(subset, pick(&[])?.as_ref()),
             Kind::ContentType { content_type } => {
                 let declared = request.declared_type().ok_or_else(|| miss("none"))?;
                 let [wanted, found] =
@@ -68,8 +50,8 @@ impl Matcher {
             Kind::Verified => self.check_verdict(request, true),
             Kind::Unverified => self.check_verdict(request, false),
             Kind::Email(criteria) => criteria.check(request),
-            Kind::All { matchers } => check_all(matchers, candidate),
-            Kind::Any { matchers } => self.check_any(matchers, candidate),
+            Kind::All { matchers } => check_all(matchers, request),
+            Kind::Any { matchers } => self.check_any(matchers, request),
             Kind::Function(test) => require(test(request), || miss("false")),
         }
     }
@@ -99,10 +81,10 @@ impl Matcher {
         })
     }
 
-    fn check_any(&self, matchers: &[Matcher], candidate: &Candidate<'_>) -> Check {
+    fn check_any(&self, matchers: &[Matcher], request: &Request) -> Check {
         let mut nearest: Option<Mismatch> = None;
         for matcher in matchers {
-            let Err(miss) = matcher.check(candidate) else { return Ok(()) };
+            let Err(miss) = matcher.check(request) else { return Ok(()) };
             if nearest.as_ref().is_none_or(|nearest| miss.closeness > nearest.closeness) {
                 nearest = Some(miss);
             }
@@ -114,11 +96,11 @@ impl Matcher {
 
 /// Built-in parts after a miss still run, to measure closeness. Functions do not, as they may rely
 /// on the parts before them.
-fn check_all(matchers: &[Matcher], candidate: &Candidate<'_>) -> Check {
+fn check_all(matchers: &[Matcher], request: &Request) -> Check {
     let mut missed = false;
     combine(matchers.iter().map(|matcher| {
         let skipped = missed && matcher.has_function();
-        let outcome = if skipped { Err(Mismatch::new("", "")) } else { matcher.check(candidate) };
+        let outcome = if skipped { Err(Mismatch::new("", "")) } else { matcher.check(request) };
         missed |= outcome.is_err();
         outcome
     }))

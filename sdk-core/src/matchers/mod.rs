@@ -5,7 +5,7 @@ mod check;
 mod email;
 mod mismatch;
 
-use std::{fmt, sync::Arc};
+use std::{cell::RefCell, fmt, sync::Arc};
 
 pub use email::{EmailCriteria, TextCriterion, TextPattern, is_email_request};
 pub use mismatch::Mismatch;
@@ -83,12 +83,24 @@ enum Kind {
 struct Glob {
     source: String,
     /// Absent for a pattern of so many thousand wildcards that it cannot be compiled.
-    regex: Option<Regex>,
+    regex: Option<Arc<Regex>>,
 }
 
 impl From<String> for Glob {
     fn from(source: String) -> Self {
-        Self { regex: compile_glob(&source).ok(), source }
+        const KEPT: usize = 8;
+        thread_local! {
+            // A binding passes its matcher anew for each capture that it tests.
+            static RECENT: RefCell<Vec<Glob>> = const { RefCell::new(Vec::new()) };
+        }
+        RECENT.with_borrow_mut(|recent| {
+            recent.iter().find(|glob| glob.source == source).cloned().unwrap_or_else(|| {
+                let glob = Self { regex: compile_glob(&source).ok().map(Arc::new), source };
+                recent.truncate(KEPT - 1);
+                recent.insert(0, glob.clone());
+                glob
+            })
+        })
     }
 }
 
@@ -111,7 +123,7 @@ impl Matcher {
 
     /// Why the capture does not pass, or `None` when it does. A function is called at most once.
     pub fn mismatch(&self, request: &Request) -> Option<Mismatch> {
-        self.check(&check::Candidate::new(request)).err()
+        self.check(request).err()
     }
 
     /// Whether a built-in part looks at the signature verdict, which arrives after the capture.

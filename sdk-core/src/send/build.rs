@@ -2,8 +2,8 @@ use std::fmt;
 
 use bytes::Bytes;
 use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer, Serialize, de};
-use serde_json::{Value, value::RawValue};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use crate::{Error, Result, Secret, StringMap, json};
 
@@ -11,7 +11,7 @@ const PLAIN_METHODS: [&str; 7] = ["GET", "HEAD", "POST", "PUT", "DELETE", "PATCH
 
 /// What a request carries.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "lowercase", try_from = "super::attached::Written")]
 pub enum Body {
     /// Text, sent unchanged.
     Text(String),
@@ -19,7 +19,6 @@ pub enum Body {
     #[serde(with = "super::response::base64_bytes")]
     Bytes(Bytes),
     /// A value, sent as JSON; or as a form, by the providers that send forms.
-    #[serde(deserialize_with = "exact_json")]
     Json(Value),
 }
 
@@ -28,10 +27,6 @@ impl Body {
     pub fn parse_json(text: &str) -> Result<Self> {
         parse_exactly(text).map(Self::Json)
     }
-}
-
-fn exact_json<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Value, D::Error> {
-    parse_exactly(Box::<RawValue>::deserialize(deserializer)?.get()).map_err(de::Error::custom)
 }
 
 fn parse_exactly(text: &str) -> Result<Value> {

@@ -2,6 +2,7 @@
 //!
 //! A send is made once, carries no API key and follows no redirect. No status is an error.
 
+mod attached;
 mod build;
 mod calls;
 mod replay;

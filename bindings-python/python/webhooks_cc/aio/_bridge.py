@@ -6,7 +6,7 @@ import asyncio
 import socket
 from itertools import count
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 import webhooks_cc
 from webhooks_cc import _bridge, _native
@@ -28,6 +28,8 @@ class _Waker:
         self._listener: asyncio.Task[None] | None = None
         self._bell = socket.socket(fileno=descriptor)
         self._bell.setblocking(False)
+        # In a cycle the socket might be collected before a `__del__` here ran, and would warn.
+        finalize(self, self._bell.close)
         try:
             loop.add_reader(self._bell, self._on_readable)
             self._is_watched = True
@@ -59,9 +61,6 @@ class _Waker:
             sleeper = self._sleepers.pop(token, None)
             if sleeper is not None and not sleeper.done():
                 sleeper.set_result(None)
-
-    def __del__(self) -> None:
-        self._bell.close()
 
 
 # A loop holds its waker as a reader, so the sockets close when the loop does.

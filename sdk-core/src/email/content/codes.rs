@@ -1,5 +1,7 @@
 //! Telling one-time codes from the other numbers in a mail, by the words around them.
 
+use std::{cell::LazyCell, ops::Deref};
+
 use indexmap::IndexSet;
 
 use super::{MAX_EXTRACTS, Pattern, html::cells, last, links::BARE_URL};
@@ -79,7 +81,7 @@ pub(super) fn find<'a>(subject: &str, bodies: impl Iterator<Item = &'a str>) -> 
 }
 
 fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
-    let mut above: Vec<String> = Vec::new();
+    let mut above: Vec<LazyCell<String, _>> = Vec::new();
     let is_decoration =
         |character: char| !character.is_alphanumeric() && !"#$€£¥%+".contains(character);
     for line in reading_order(text) {
@@ -94,7 +96,7 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
                     _ if run.as_str() == content => judge_alone(&above),
                     // The sentence was wrapped just before the candidate.
                     ("", Some(previous)) if leads_up(previous) => {
-                        judge_in_line(&format!("{previous} "), written, &line[written.len()..])
+                        judge_in_line(&format!("{} ", **previous), written, &line[written.len()..])
                     }
                     (before, _) => judge_in_line(before, written, &line[start + written.len()..]),
                 };
@@ -106,7 +108,8 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
         // A list of codes stays under its heading, however long it is.
         let is_listed_code = found.len() > count && !content.contains(char::is_lowercase);
         if !content.is_empty() && !is_listed_code {
-            above.push(words(last(&line, FAR)));
+            // Few lines are ever looked back at.
+            above.push(LazyCell::new(move || words(last(&line, FAR))));
         }
     }
 }
@@ -171,7 +174,7 @@ fn is_doubtful(written: &str) -> bool {
             && (written.contains('-') || (written.len() == 5 && !is_word(written))))
 }
 
-fn judge_alone(above: &[String]) -> Option<Evidence> {
+fn judge_alone(above: &[impl Deref<Target = String>]) -> Option<Evidence> {
     let previous = above.last()?;
     if is_labelled_otherwise(previous, true) {
         None

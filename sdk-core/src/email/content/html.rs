@@ -1,6 +1,11 @@
 //! The text and links of an HTML mail. No tree is built, so nesting costs nothing.
 
-use html5gum::{DefaultEmitter, Token, Tokenizer};
+use std::convert::Infallible;
+
+use html5gum::{
+    Span, Tokenizer,
+    emitters::callback::{CallbackEmitter, CallbackEvent},
+};
 
 const UNSEEN: [&str; 5] = ["script", "style", "title", "noscript", "template"];
 const BLOCKS: [&str; 16] = [
@@ -48,29 +53,27 @@ pub(super) struct Document {
 
 impl Document {
     pub(super) fn parse(html: &str) -> Self {
-        let mut emitter = DefaultEmitter::default();
-        emitter.naively_switch_states(true);
         let mut reader = Reader::default();
-        for Ok(token) in Tokenizer::new_with_emitter(html, emitter) {
-            match token {
-                Token::StartTag(tag) => {
-                    let name = String::from_utf8_lossy(&tag.name);
-                    let wanted = if name == "img" { "alt" } else { "href" };
-                    let value = tag.attributes.get(wanted.as_bytes());
-                    reader.tag(&name, true, value.map(|it| String::from_utf8_lossy(it).into()));
+        let mut emitter = CallbackEmitter::new(|event: CallbackEvent<'_>, _: Span<()>| {
+            reader.take(event);
+            None::<Infallible>
+        });
+        emitter.naively_switch_states(true);
+        let Ok(()) = Tokenizer::new_with_emitter(html, emitter).finish();
+        reader.close_anchor();
+        let mut text = String::with_capacity(reader.text.len());
+        for line in reader.text.split('\n') {
+            let mut gap = '\n';
+            for cell in line.split('\t') {
+                for word in cell.split_whitespace() {
+                    text.extend((!text.is_empty()).then_some(gap));
+                    text += word;
+                    gap = ' ';
                 }
-                Token::EndTag(tag) => reader.tag(&String::from_utf8_lossy(&tag.name), false, None),
-                Token::String(text) => reader.text(&String::from_utf8_lossy(&text)),
-                _ => {}
+                gap = if gap == ' ' { '\t' } else { gap };
             }
         }
-        reader.close_anchor();
-        let lines = reader
-            .text
-            .split('\n')
-            .map(|line| cells(line).join("\t"))
-            .filter(|line| !line.is_empty());
-        Self { text: lines.collect::<Vec<_>>().join("\n"), anchors: reader.anchors }
+        Self { text, anchors: reader.anchors }
     }
 }
 
@@ -84,9 +87,42 @@ struct Reader {
     lead_start: usize,
     unseen: bool,
     preformatted: bool,
+    /// The name of the start tag that is being read.
+    name: String,
+    /// The first of its attributes that matters, and whether that is being read.
+    attribute: Option<String>,
+    is_in_attribute: bool,
 }
 
 impl Reader {
+    fn take(&mut self, event: CallbackEvent<'_>) {
+        match event {
+            CallbackEvent::OpenStartTag { name } => {
+                self.name.replace_range(.., &String::from_utf8_lossy(name));
+                self.attribute = None;
+            }
+            CallbackEvent::AttributeName { name } => {
+                let matters =
+                    matches!((self.name.as_str(), name), ("a", b"href") | ("img", b"alt"));
+                self.is_in_attribute = matters && self.attribute.is_none();
+                if self.is_in_attribute {
+                    self.attribute = Some(String::new());
+                }
+            }
+            CallbackEvent::AttributeValue { value } if self.is_in_attribute => {
+                self.attribute = Some(String::from_utf8_lossy(value).into());
+            }
+            CallbackEvent::CloseStartTag { .. } => {
+                let (name, attribute) = (std::mem::take(&mut self.name), self.attribute.take());
+                self.tag(&name, true, attribute);
+                self.name = name;
+            }
+            CallbackEvent::EndTag { name } => self.tag(&String::from_utf8_lossy(name), false, None),
+            CallbackEvent::String { value } => self.text(&String::from_utf8_lossy(value)),
+            _ => {}
+        }
+    }
+
     /// `attribute` is a link's `href`, or an image's `alt`.
     fn tag(&mut self, name: &str, opens: bool, attribute: Option<String>) {
         let gap = match name {
@@ -137,5 +173,9 @@ pub(super) fn cells(line: &str) -> Vec<String> {
 }
 
 fn collapse(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    let mut collapsed = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        collapsed.extend([if collapsed.is_empty() { "" } else { " " }, word]);
+    }
+    collapsed
 }

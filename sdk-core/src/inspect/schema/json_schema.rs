@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::shape::{Shape, Variant};
 
-pub(super) fn declare(shape: &Shape<'_>, name: &str) -> String {
+pub(super) fn declare(shape: &Shape, name: &str) -> String {
     let mut schema = Map::new();
     schema.insert("$schema".into(), "https://json-schema.org/draft/2020-12/schema".into());
     schema.insert("title".into(), name.into());
@@ -12,7 +12,7 @@ pub(super) fn declare(shape: &Shape<'_>, name: &str) -> String {
     format!("{:#}\n", Value::Object(schema))
 }
 
-fn describe(shape: &Shape<'_>) -> Map<String, Value> {
+fn describe(shape: &Shape) -> Map<String, Value> {
     let mut schema = Map::new();
     let type_name = |variant| match variant {
         Variant::Object(properties) => {

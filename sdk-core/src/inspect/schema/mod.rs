@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use self::shape::Shape;
-use super::payload_sample;
+use super::{body::json_text, payload_sample};
 use crate::{Error, Request, Result};
 
 /// The depth below which a schema accepts anything.
@@ -89,17 +89,23 @@ pub fn generate_payload_schema(
     samples: &[Value],
     options: &PayloadSchemaOptions,
 ) -> Result<String> {
-    if samples.is_empty() {
+    let mut shape = Shape::default();
+    samples.iter().for_each(|sample| shape.add(sample));
+    declare(&shape, samples.len(), options)
+}
+
+fn declare(shape: &Shape, samples: usize, options: &PayloadSchemaOptions) -> Result<String> {
+    if samples == 0 {
         return Err(Error::invalid_input("There is no JSON or form body to infer a schema from")
             .with_code("no_samples")
             .with_hint("Capture at least one such request first"));
     }
-    let (shape, name) = (Shape::of(samples), options.root_name());
+    let name = options.root_name();
     Ok(match options.format.unwrap_or_default() {
-        PayloadSchemaFormat::Typescript => typescript::declare(&shape, &name),
-        PayloadSchemaFormat::Zod => typescript::declare_zod(&shape, &name),
-        PayloadSchemaFormat::Pydantic => pydantic::declare(&shape, &name),
-        PayloadSchemaFormat::JsonSchema => json_schema::declare(&shape, &name),
+        PayloadSchemaFormat::Typescript => typescript::declare(shape, &name),
+        PayloadSchemaFormat::Zod => typescript::declare_zod(shape, &name),
+        PayloadSchemaFormat::Pydantic => pydantic::declare(shape, &name),
+        PayloadSchemaFormat::JsonSchema => json_schema::declare(shape, &name),
     })
 }
 
@@ -108,13 +114,23 @@ pub fn generate_request_schema(
     requests: &[Request],
     options: &PayloadSchemaOptions,
 ) -> Result<RequestSchema> {
-    let samples: Vec<_> = requests.iter().filter_map(payload_sample).collect();
+    let (mut shape, mut samples) = (Shape::default(), 0);
+    for request in requests.iter().filter(|request| !request.is_email()) {
+        if let Some(text) = json_text(request) {
+            shape.add(&mut serde_json::Deserializer::from_str(text));
+        } else if let Some(form) = payload_sample(request) {
+            shape.add(&form);
+        } else {
+            continue;
+        }
+        samples += 1;
+    }
     Ok(RequestSchema {
-        code: generate_payload_schema(&samples, options)?,
+        code: declare(&shape, samples, options)?,
         format: options.format.unwrap_or_default(),
         name: options.root_name(),
-        samples: samples.len(),
-        skipped: requests.len() - samples.len(),
+        samples,
+        skipped: requests.len() - samples,
     })
 }
 

@@ -15,7 +15,7 @@ const NOT_FIELD_NAMES: &str = "and as assert async await break class continue de
 
 const MAX_CLASS_NAME_CHARS: usize = 80;
 
-pub(super) fn declare(shape: &Shape<'_>, name: &str) -> String {
+pub(super) fn declare(shape: &Shape, name: &str) -> String {
     let mut module = Module::default();
     module.names.0.extend(TAKEN_NAMES.map(|taken| (taken.to_owned(), 1)));
     let is_model = matches!(shape.variants().as_slice(), [Variant::Object(it)] if !it.is_empty());
@@ -58,7 +58,7 @@ struct Module {
 }
 
 impl Module {
-    fn annotation(&mut self, shape: &Shape<'_>, name: &str) -> String {
+    fn annotation(&mut self, shape: &Shape, name: &str) -> String {
         let member = |variant| match variant {
             Variant::Object(properties) if properties.is_empty() => "dict[str, Any]".to_owned(),
             Variant::Object(properties) => self.class(&properties, name),

@@ -5,7 +5,7 @@ use super::{
     shape::{Property, Shape, Variant},
 };
 
-pub(super) fn declare(shape: &Shape<'_>, name: &str) -> String {
+pub(super) fn declare(shape: &Shape, name: &str) -> String {
     let definition = type_of(shape, 0);
     match shape.variants().as_slice() {
         [Variant::Object(properties)] if !properties.is_empty() => {
@@ -15,7 +15,7 @@ pub(super) fn declare(shape: &Shape<'_>, name: &str) -> String {
     }
 }
 
-fn type_of(shape: &Shape<'_>, depth: usize) -> String {
+fn type_of(shape: &Shape, depth: usize) -> String {
     let member = |variant| match variant {
         Variant::Object(properties) if properties.is_empty() => {
             "Record<string, unknown>".to_owned()
@@ -37,7 +37,7 @@ fn type_of(shape: &Shape<'_>, depth: usize) -> String {
     if members.is_empty() { "unknown".to_owned() } else { members.join(" | ") }
 }
 
-pub(super) fn declare_zod(shape: &Shape<'_>, name: &str) -> String {
+pub(super) fn declare_zod(shape: &Shape, name: &str) -> String {
     format!(
         "import {{ z }} from \"zod\";\n\nexport const {name}Schema = {};\n\n\
          export type {name} = z.infer<typeof {name}Schema>;\n",
@@ -45,7 +45,7 @@ pub(super) fn declare_zod(shape: &Shape<'_>, name: &str) -> String {
     )
 }
 
-fn zod_of(shape: &Shape<'_>, depth: usize) -> String {
+fn zod_of(shape: &Shape, depth: usize) -> String {
     let field = |property: &Property<'_>| {
         let mark = if property.optional { ".optional()" } else { "" };
         format!("{}: {}{mark},", key(property.key), zod_of(property.shape, depth + 1))

@@ -135,10 +135,6 @@ pub fn parameter(api: &Api, name: &str, kind: &Type) -> Option<(String, String)>
         Type::Integer => scalar(name, "i64", "0"),
         Type::Number => scalar(name, "f64", "0.0"),
         Type::Timestamp | Type::TimeBound | Type::Duration => scalar(name + "_ms", "i64", "0"),
-        Type::Bytes => (format!("{name}: whk_bytes"), format!("{name}.base64({name:?})?")),
-        Type::Named(body) if body == "Body" => {
-            (format!("{name}: whk_bytes"), format!("{name}.body({name:?})?"))
-        }
         Type::Named(matcher) if matcher == "Matcher" => {
             (format!("{name}: Option<&whk_matcher>"), format!("matcher_json({name})?"))
         }

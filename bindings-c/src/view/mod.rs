@@ -1,8 +1,11 @@
 //! A result as a tree whose text C can borrow.
 
+mod read;
+
 use std::{ptr, sync::OnceLock};
 
-use serde_json::{Map, Value};
+use serde::Deserialize;
+use serde_json::{Map, Number, Value};
 use webhooks_cc::IsoTime;
 
 use crate::pointers::Text;
@@ -11,26 +14,29 @@ use crate::pointers::Text;
 #[derive(Default)]
 pub(crate) struct Node {
     content: Content,
+    made: OnceLock<Box<Made>>,
+}
+
+/// What few nodes are asked for. Boxed, as a page has tens of thousands of nodes.
+#[derive(Default)]
+struct Made {
     json: OnceLock<String>,
     bytes: OnceLock<Vec<u8>>,
 }
 
 /// Text and keys end in NUL.
+#[derive(Default)]
 enum Content {
-    Scalar(Value),
+    #[default]
+    Null,
+    Flag(bool),
+    Number(Number),
     Text(String),
     List(Vec<Node>),
     Object(Vec<(String, Node)>),
 }
 
-impl Default for Content {
-    fn default() -> Self {
-        Self::Scalar(Value::Null)
-    }
-}
-
-static MISSING: Node =
-    Node { content: Content::Scalar(Value::Null), json: OnceLock::new(), bytes: OnceLock::new() };
+static MISSING: Node = Node { content: Content::Null, made: OnceLock::new() };
 
 /// A name for a [`Node`] that C sees as a type of its own.
 ///
@@ -69,15 +75,7 @@ pub(crate) fn node<T: View>(view: Option<&T>) -> &Node {
 
 impl From<Value> for Node {
     fn from(value: Value) -> Self {
-        let content = match value {
-            Value::String(text) => Content::Text(text + "\0"),
-            Value::Array(items) => Content::List(items.into_iter().map(Self::from).collect()),
-            Value::Object(members) => Content::Object(
-                members.into_iter().map(|(key, value)| (key + "\0", value.into())).collect(),
-            ),
-            scalar => Content::Scalar(scalar),
-        };
-        Self { content, ..Self::default() }
+        Self::deserialize(value).unwrap_or_default()
     }
 }
 
@@ -88,7 +86,9 @@ fn bare(terminated: &str) -> &str {
 impl Node {
     pub(crate) fn to_value(&self) -> Value {
         match &self.content {
-            Content::Scalar(value) => value.clone(),
+            Content::Null => Value::Null,
+            Content::Flag(flag) => (*flag).into(),
+            Content::Number(number) => number.clone().into(),
             Content::Text(text) => bare(text).into(),
             Content::List(items) => items.iter().map(Self::to_value).collect(),
             Content::Object(members) => {
@@ -103,7 +103,7 @@ impl Node {
         let fits = match self.content {
             Content::List(_) => T::IS_LIST,
             Content::Object(_) => !T::IS_LIST,
-            Content::Scalar(_) | Content::Text(_) => false,
+            _ => false,
         };
         // SAFETY: a `View` has the layout of a `Node`.
         fits.then(|| unsafe { &*ptr::from_ref(self).cast() })
@@ -139,7 +139,7 @@ impl Node {
     }
 
     pub(crate) fn is_present(&self) -> bool {
-        !matches!(self.content, Content::Scalar(Value::Null))
+        !matches!(self.content, Content::Null)
     }
 
     pub(crate) fn as_str(&self) -> Option<&str> {
@@ -151,11 +151,11 @@ impl Node {
     }
 
     pub(crate) fn flag(&self) -> bool {
-        matches!(self.content, Content::Scalar(Value::Bool(true)))
+        matches!(self.content, Content::Flag(true))
     }
 
     pub(crate) fn number(&self) -> f64 {
-        if let Content::Scalar(value) = &self.content { value.as_f64().unwrap_or(0.0) } else { 0.0 }
+        if let Content::Number(value) = &self.content { value.as_f64().unwrap_or(0.0) } else { 0.0 }
     }
 
     pub(crate) fn integer(&self) -> i64 {
@@ -175,12 +175,18 @@ impl Node {
         if !self.is_present() {
             return Text::NULL;
         }
-        Text::lend(self.json.get_or_init(|| format!("{}\0", self.to_value())))
+        Text::lend(
+            self.made
+                .get_or_init(Box::default)
+                .json
+                .get_or_init(|| format!("{}\0", self.to_value())),
+        )
     }
 
     /// Bytes that are made once and then live as long as the node. A NUL follows them.
     pub(crate) fn bytes(&self, make: impl FnOnce() -> Vec<u8>) -> &[u8] {
-        let terminated = self.bytes.get_or_init(|| [make(), vec![0]].concat());
+        let terminated =
+            self.made.get_or_init(Box::default).bytes.get_or_init(|| [make(), vec![0]].concat());
         &terminated[..terminated.len() - 1]
     }
 }

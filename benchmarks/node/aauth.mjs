@@ -7,13 +7,11 @@ import { join } from "node:path";
 
 import * as httpsig from "@hellocoop/httpsig";
 import { AgentVerifier, SigningAgent } from "@webhooks-cc/sdk";
-import { LocalServer } from "@webhooks-cc/sdk/local";
 import * as jose from "jose";
 
-import { compare } from "./compare.js";
+import { compare, fixtures } from "./measure.js";
 
-const server = await LocalServer.start();
-const [issuer, url] = [server.baseUrl, "https://api.example/v1/orders"];
+const [issuer, url] = [process.env.WHK_BASE_URL, "https://api.example/v1/orders"];
 const folder = mkdtempSync(join(tmpdir(), "aauth-"));
 const agent = new SigningAgent(issuer, { keyFile: join(folder, "key.json") });
 const signingKey = JSON.parse(readFileSync(join(folder, "key.json"), "utf8"));
@@ -24,24 +22,26 @@ const keys = jose.createRemoteJWKSet(new URL(`${issuer}/.well-known/jwks.json`))
 const checks = { issuer, typ: "aa-agent+jwt", algorithms: ["Ed25519"] };
 const signing = { signingKey, signatureKey: { type: "jwt", jwt: (await agent.token()).token } };
 
-for (const kilobytes of [0, 1, 100]) {
-  const body = kilobytes ? Buffer.alloc(kilobytes * 1024, "x") : undefined;
+for (const { size, captures } of [{ size: "no body" }, ...(await fixtures())]) {
+  const body = captures && Buffer.from(captures[0].body);
   const unsigned = { headers: { "content-type": "application/json" }, body };
   const headers = { ...unsigned.headers, ...(await agent.sign("POST", url, unsigned)) };
   const request = { method: "POST", authority: "api.example", path: "/v1/orders", headers, body };
-  const name = `${kilobytes ? `${kilobytes} KB` : "no body"}, beside @hellocoop/httpsig`;
+  const target = size === "100 KB" ? 1 : 5;
+  const headline = size === "1 KB" ? "Node: verify an AAuth request" : undefined;
 
-  await compare(`AAuth verify, ${name} and jose`, { calls: 50, target: kilobytes > 1 ? 1 : 5 }, [
+  await compare(
+    { name: `AAuth verify, ${size}`, beside: "@hellocoop/httpsig, jose", target, headline },
     async () => (await verifier.verify("POST", url, { headers, body })).agent,
     async () => {
       const { verified, jwt } = await httpsig.verify(request);
       assert.ok(verified);
       return jose.jwtVerify(jwt.raw, keys, checks);
     },
-  ]);
-  await compare(`AAuth sign, ${name}`, { calls: 50, target: 1 }, [
+  );
+  await compare(
+    { name: `AAuth sign, ${size}`, beside: "@hellocoop/httpsig", target: 1 },
     () => agent.sign("POST", url, unsigned),
     () => httpsig.fetch(url, { method: "POST", ...unsigned, ...signing, dryRun: true }),
-  ]);
+  );
 }
-await server.close();

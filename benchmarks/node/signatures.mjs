@@ -4,15 +4,12 @@ import * as octokit from "@octokit/webhooks-methods";
 import { buildRequest, verifyGitHubSignature, verifyStripeSignature } from "@webhooks-cc/sdk";
 import Stripe from "stripe";
 
-import { compare } from "./compare.js";
+import { compare, fixtures } from "./measure.js";
 
 const secret = "whsec_00112233445566778899aabbccddeeff";
 
-for (const [kilobytes, target] of [
-  [1, 2],
-  [100, 1 / 1.05],
-]) {
-  const text = "x".repeat(kilobytes * 1024);
+for (const { size, captures, isSmall } of await fixtures()) {
+  const text = captures[0].body;
   const bytes = Buffer.from(text);
   const sign = async (provider, header) =>
     (await buildRequest("https://shop.example/", { provider, secret, body: text })).headers[header];
@@ -22,15 +19,17 @@ for (const [kilobytes, target] of [
     () => verifyStripeSignature(body, stripe, secret),
     () => Stripe.webhooks.signature.verifyHeader(body, stripe, secret, 300),
   ];
-  const comparisons = {
-    "in a Buffer, beside stripe": pair(bytes),
-    "of text, beside stripe": pair(text),
-    "of text, beside @octokit/webhooks-methods": [
-      () => verifyGitHubSignature(text, github, secret),
-      () => octokit.verify(secret, text, github),
-    ],
-  };
-  for (const [name, sides] of Object.entries(comparisons)) {
-    await compare(`verify ${kilobytes} KB ${name}`, { calls: 2000 / kilobytes, target }, sides);
-  }
+  const row = (form, beside) => ({
+    name: `verify ${size} ${form}`,
+    beside,
+    target: isSmall ? 2 : 1 / 1.05,
+  });
+  const headline = isSmall ? "Node: verify a 1 KB webhook" : undefined;
+  await compare({ ...row("in a Buffer", "stripe"), headline }, ...pair(bytes));
+  await compare(row("of text", "stripe"), ...pair(text));
+  await compare(
+    row("of text", "@octokit/webhooks-methods"),
+    () => verifyGitHubSignature(text, github, secret),
+    () => octokit.verify(secret, text, github),
+  );
 }

@@ -1,145 +1,52 @@
-"""Prints one measurement, in milliseconds, of whichever `webhooks_cc` is installed.
+"""Timing two ways of doing a job, and printing the comparison."""
 
-Imports are inside the functions, so that `start` begins with nothing loaded.
-"""
+import json
+import os
+from collections.abc import Callable
+from statistics import median
+from time import perf_counter
 
-import sys
-import time
+ROUND_SECONDS = 0.002
+COMPARISON_SECONDS = 0.6
+FEWEST_ROUNDS = 9
 
-FIELDS = """id endpoint_id method path headers body query_params ip size received_at content_type
-body_raw signature_verified signature_error signing_provider kind email extracts email_fields
-reply_text"""
-LINK = "https://shop.test/confirm?token=1"
+SMALL, LARGE = os.environ["BENCH_SMALL"], os.environ["BENCH_LARGE"]
+SIZES = {"1 KB": SMALL, "100 KB": LARGE}
+"""The slug of the endpoint whose captures have each size."""
 
-
-def start() -> float:
-    began = time.perf_counter()
-    from webhooks_cc import WebhooksCC
-
-    WebhooksCC()
-    return time.perf_counter() - began
+Round = Callable[[], float]
+"""Does a job for a moment, and returns the seconds that it takes once."""
 
 
-def small_call() -> float:
-    from webhooks_cc import WebhooksCC
+def timed(job: Callable[[], object], clock: Callable[[], float] = perf_counter) -> Round:
+    def one_round() -> float:
+        began, calls = clock(), 0
+        while clock() - began < ROUND_SECONDS:
+            # In growing batches, so that reading the clock costs nothing.
+            for _ in range(max(calls, 1)):
+                assert job()
+            calls += max(calls, 1)
+        return (clock() - began) / calls
 
-    client, calls = WebhooksCC(), 2000
-    slug = client.endpoints.create().slug
-    began = time.process_time()
-    for _ in range(calls):
-        assert client.endpoints.get(slug).slug == slug
-    return (time.process_time() - began) / calls
-
-
-def wait() -> float:
-    """From just before the webhook is sent, at a random point of a wait, until that returns."""
-    import random
-    from concurrent.futures import ThreadPoolExecutor
-    from http.client import HTTPConnection
-    from statistics import median
-    from urllib.parse import urlsplit
-
-    from webhooks_cc import WebhooksCC
-
-    def send_later(url: str) -> float:
-        target = urlsplit(url)
-        connection = HTTPConnection(target.netloc)
-        connection.connect()
-        time.sleep(random.uniform(0.05, 0.55))
-        sent = time.perf_counter()
-        connection.request("POST", target.path, b"{}")
-        connection.getresponse()
-        connection.close()
-        return sent
-
-    client, delays = WebhooksCC(), []
-    with ThreadPoolExecutor() as sender:
-        for _ in range(5):
-            endpoint = client.endpoints.create()
-            sent = sender.submit(send_later, endpoint.url)
-            client.requests.wait_for(endpoint.slug)
-            delays.append(time.perf_counter() - sent.result())
-    return median(delays)
+    return one_round
 
 
-def page(fields: str = "id") -> float:
-    import json
-    from operator import attrgetter
-    from statistics import median
-
-    from webhooks_cc import WebhooksCC
-
-    client, read, times = WebhooksCC(), attrgetter(*fields.split()), []
-    slug = client.endpoints.create().slug
-    body = json.dumps({f"field_{n:02}": f"value {n:02} of the order's line" for n in range(24)})
-    for _ in range(1000):
-        client.endpoints.send(slug, body=body.ljust(1024))
-    for _ in range(15):
-        began = time.perf_counter()
-        requests = client.requests.list(slug, limit=1000)
-        for request in requests if fields == FIELDS else requests[:1]:
-            read(request)
-        assert len(requests) == 1000
-        del requests
-        times.append(time.perf_counter() - began)
-    client.endpoints.delete(slug)
-    return median(times)
+def in_turns(*sides: Round) -> list[float]:
+    """The median round of each side."""
+    for side in sides:
+        side()
+    began, rounds = perf_counter(), []
+    while len(rounds) < FEWEST_ROUNDS or perf_counter() - began < COMPARISON_SECONDS:
+        rounds.append([side() for side in sides])
+    return [median(times) for times in zip(*rounds, strict=True)]
 
 
-def page_read() -> float:
-    return page(FIELDS)
+def report(name: str, beside: str, target: float, ours: float, peer: float, **more: object) -> None:
+    row = {"name": name, "beside": beside, "target": target, "ours": ours, "peer": peer}
+    print(json.dumps(row | more), flush=True)
 
 
-def send_mail(address: str) -> float:
-    """Sends a mail of 20 KB, and returns when its `DATA` began."""
-    import os
-    import smtplib
-
-    row = '<tr><td>Item 1042<td>$12.99<td><a href="https://shop.test/items/1042">View</a>\n'
-    action = f'<p>Your code<h1>482 913</h1><a href="{LINK}">Confirm</a>'
-    with smtplib.SMTP("127.0.0.1", int(os.environ["SMTP_PORT"]), "localhost") as mailer:
-        mailer.mail("shop@shop.test")
-        mailer.rcpt(address)
-        began = time.perf_counter()
-        mailer.data(f"Content-Type: text/html\n\n{row * (20480 // len(row))}{action}")
-    return began
-
-
-def mail_wait() -> float:
-    import random
-    from concurrent.futures import ThreadPoolExecutor
-    from statistics import median
-
-    from webhooks_cc import WebhooksCC, extract_code, extract_link
-
-    def send_later(address: str) -> float:
-        time.sleep(random.uniform(0.05, 1.05))
-        return send_mail(address)
-
-    client, delays = WebhooksCC(), []
-    with ThreadPoolExecutor() as sender:
-        for _ in range(5):
-            endpoint = client.endpoints.create()
-            sent = sender.submit(send_later, client.emails.address(endpoint))
-            mail = client.emails.wait_for(endpoint.slug)
-            assert (extract_code(mail), extract_link(mail)) == ("482913", LINK)
-            delays.append(time.perf_counter() - sent.result())
-    return median(delays)
-
-
-def mail_read() -> float:
-    """The published package cannot extract. It reads what the server has extracted."""
-    from webhooks_cc import WebhooksCC, extract_code, extract_link
-
-    client, calls = WebhooksCC(), 200
-    endpoint = client.endpoints.create()
-    send_mail(client.emails.address(endpoint))
-    mail_id = client.emails.wait_for(endpoint.slug).id
-    began = time.perf_counter()
-    for _ in range(calls):
-        mail = client.emails.get(mail_id)
-        assert (extract_code(mail), extract_link(mail)) == ("482913", LINK)
-    return (time.perf_counter() - began) / calls
-
-
-print(1000 * globals()[sys.argv[1]]())
+def compare(
+    name: str, beside: str, target: float, ours: Round, peer: Round, **more: object
+) -> None:
+    report(name, beside, target, *in_turns(ours, peer), **more)

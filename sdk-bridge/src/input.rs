@@ -8,7 +8,7 @@ use serde::{
     Deserialize, Deserializer, Serialize, Serializer,
     de::{self, DeserializeOwned, IgnoredAny},
 };
-use webhooks_cc::{Body, Error, Result};
+use webhooks_cc::{Body, Error, Result, json::cause_of};
 
 use crate::{AnyHandle, Handle, handle::Class};
 
@@ -114,7 +114,7 @@ fn parse<'a, T: DeserializeOwned>(json: &'a str, name: &str) -> Result<(T, &'a s
             path if path.starts_with('[') => format!("{name}{path}"),
             path => format!("{name}.{path}"),
         };
-        Error::invalid_input(format!("Invalid {place}: {}", cause(e.inner())))
+        Error::invalid_input(format!("Invalid {place}: {}", cause_of(e.inner())))
     })?;
     Ok((value, &json[reader.into_iter::<IgnoredAny>().byte_offset()..]))
 }

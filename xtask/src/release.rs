@@ -35,13 +35,19 @@ pub fn platform() -> String {
 /// One selection gives every dependency one set of features, so each is compiled once. Python is
 /// in it so that maturin, which selects that package alone, finds them compiled too.
 pub fn build() -> Result<()> {
+    build_with("")
+}
+
+/// The same, with `more` added to the selection.
+pub fn build_with(more: &str) -> Result<()> {
     // maturin configures PyO3 in its own way, so a build after it would compile PyO3 again.
     static IS_BUILT: AtomicBool = AtomicBool::new(false);
     if IS_BUILT.load(Relaxed) {
         return Ok(());
     }
     let hosted = if IS_MINGW { "" } else { "-p webhooks-cc-node -p webhooks-cc-python" };
-    command(&format!("cargo build --locked --release -p whk -p webhooks-cc-c {hosted}")).run()?;
+    command(&format!("cargo build --locked --release -p whk -p webhooks-cc-c {hosted} {more}"))
+        .run()?;
     IS_BUILT.store(true, Relaxed);
     Ok(())
 }

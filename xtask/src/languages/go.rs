@@ -15,13 +15,7 @@ use crate::{
 
 pub const LANGUAGE: Language = Language { name: "go", test, lint, dist };
 
-const MODULES: [&str; 5] = [
-    "bindings-go",
-    "conformance/harness",
-    "examples/go",
-    "benchmarks/go-page",
-    "benchmarks/signatures-cgo",
-];
+const MODULES: [&str; 4] = ["bindings-go", "conformance/harness", "examples/go", "benchmarks/go"];
 
 fn test() -> Result<()> {
     build()?;

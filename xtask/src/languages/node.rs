@@ -32,11 +32,16 @@ fn lint() -> Result<()> {
 
 /// Fills `bindings-node/dist`.
 pub fn build(profile: &str) -> Result<()> {
-    install(".")?;
     match profile {
         "release" => release::build()?,
         _ => command("cargo build --workspace --locked --lib").run()?,
     }
+    assemble(profile)
+}
+
+/// The same, from a library that is already built.
+pub fn assemble(profile: &str) -> Result<()> {
+    install(".")?;
     let library = artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_node{DLL_SUFFIX}"));
     command("node bindings-node/scripts/build.mjs").env("WHK_NODE_LIBRARY", library).run()
 }

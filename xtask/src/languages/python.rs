@@ -83,10 +83,15 @@ pub fn run_quickstart(
 pub fn build() -> Result<()> {
     install("test")?;
     command("cargo build --workspace --locked --lib").run()?;
-    let module = "bindings-python/python/webhooks_cc/_native.abi3.so";
+    place_library("debug", Path::new("bindings-python/python/webhooks_cc"))
+}
+
+/// Copies a profile's library into a folder that holds the package.
+pub fn place_library(profile: &str, package: &Path) -> Result<()> {
+    let module = package.join("_native.abi3.so");
     // Writing over a library would crash a process that has it loaded.
-    let _ = fs::remove_file(module);
-    fs::copy(artifact("debug", &format!("{DLL_PREFIX}webhooks_cc_python{DLL_SUFFIX}")), module)?;
+    let _ = fs::remove_file(&module);
+    fs::copy(artifact(profile, &format!("{DLL_PREFIX}webhooks_cc_python{DLL_SUFFIX}")), module)?;
     Ok(())
 }
 

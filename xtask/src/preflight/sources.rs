@@ -20,15 +20,15 @@ pub fn install() -> Result<()> {
         let requirement = format!("git+{url}#subdirectory=bindings-python");
         python::run_quickstart(empty, |pip| unoptimised(pip.arg(&requirement)))
     })?;
+    in_empty_folder(|empty| with_cargo(&url, empty))?;
     in_empty_folder(|empty| {
         let mut install = npm("install --no-audit --no-fund");
         npm::run_quickstart(unoptimised(install.arg(format!("git+{url}"))), empty)
-    })?;
-    in_empty_folder(|empty| with_cargo(&url, empty))
+    })
 }
 
 fn with_cargo(url: &str, folder: &Path) -> Result<()> {
-    let mut install = command("cargo install --locked whk --git");
+    let mut install = command("cargo install --debug --locked whk --git");
     unoptimised(install.arg(url).arg("--root").arg(folder)).run()?;
     check_mcp_server(program(folder.join("bin/whk")).arg("mcp"))?;
 
@@ -36,13 +36,14 @@ fn with_cargo(url: &str, folder: &Path) -> Result<()> {
     command("cargo add webhooks-cc webhooks-cc-local --git").arg(url).current_dir(folder).run()?;
     command("cargo add serde_json tokio --features tokio/full").current_dir(folder).run()?;
     fs::copy("examples/rust/quickstart.rs", folder.join("src/main.rs"))?;
-    unoptimised(command("cargo run --release").current_dir(folder)).run()
+    unoptimised(command("cargo run").current_dir(folder)).run()
 }
 
-/// What is on trial is whether the sources are whole, so the builds share one quick profile.
+/// What is on trial is whether the sources are whole, so nothing is optimised.
 fn unoptimised(install: &mut Command) -> &mut Command {
     install
+        .env("MATURIN_PEP517_ARGS", "--profile dev")
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
         .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
-        .env("CARGO_PROFILE_RELEASE_LTO", "off")
         .env("CARGO_TARGET_DIR", artifact("sources", ""))
 }

@@ -54,6 +54,12 @@ def test_a_verifier_takes_the_headers_of_frameworks(server, verifier):
         verifier.verify("POST", URL, headers=headers, body={"name": "é"})
 
 
+@pytest.mark.parametrize("announced", [{"content-length": "2"}, {"transfer-encoding": "chunked"}])
+def test_a_body_that_was_not_passed_is_not_vouched_for(server, verifier, announced):
+    headers = announced | SigningAgent(server.base_url).sign("POST", URL)
+    assert "did not pass it" in verifier.verify("POST", URL, headers=headers).refusal.detail
+
+
 def test_the_awaited_twins(server):
     async def main():
         agent = AsyncSigningAgent(server.base_url, temporary_key=True)

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use jsonc_parser::ParseOptions;
 use webhooks_cc::time::TimeBound;
-use webhooks_cc::{Timestamp, json};
+use webhooks_cc::{Secret, Timestamp, json};
 
 use crate::failure::{Code, Failure, Outcome};
 
@@ -53,7 +53,7 @@ pub fn data(argument: &str) -> Outcome<Vec<u8>> {
     match argument.strip_prefix('@') {
         None => Ok(argument.into()),
         Some("-") => read("stdin", Ok(io::stdin())),
-        Some(path) => read(path, File::open(path)),
+        Some(path) => read(Secret::hide_lookalike(path), File::open(path)),
     }
 }
 

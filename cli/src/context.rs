@@ -72,7 +72,7 @@ impl Context {
             None => {
                 let message = format!("Not logged in to {}", self.base_url()?);
                 Err(Failure::new(Code::NotLoggedIn, message).with_hint(
-                    "Run `whk auth login` or set WHK_API_KEY. `whk sandbox create` needs no account",
+                    "Run `whk auth login` or set WHK_API_KEY. With no account, use `whk sandbox create` and `whk sandbox wait`",
                 ))
             }
         }

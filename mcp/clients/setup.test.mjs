@@ -143,6 +143,8 @@ test("a key goes only where it is safe, and links and permissions stay", (t) => 
   assert.deepEqual(own.entry().env, { WHK_API_KEY: "whcc_a" });
   assert.equal(fs.statSync(real).mode & 0o777, 0o600);
   assert.ok(fs.lstatSync(own.path).isSymbolicLink());
+  own.setup(["--local"]);
+  assert.deepEqual(own.entry().env, {});
 });
 
 test("the commands in the manual run", (t) => {

@@ -14,6 +14,16 @@ impl Secret {
     pub fn expose(&self) -> &str {
         &self.0
     }
+
+    /// What a message may show of text in which a key or a JWT may have been given by mistake.
+    pub fn hide_lookalike(text: &str) -> &str {
+        let is_jwt = text.contains("eyJ") && text.contains('.');
+        if is_jwt || text.contains("whcc_") || text.contains("whsec_") {
+            "<a secret>"
+        } else {
+            text
+        }
+    }
 }
 
 impl From<&str> for Secret {

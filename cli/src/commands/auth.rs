@@ -30,10 +30,7 @@ impl Command {
             Self::Login => login(context).await,
             Self::Assert { file } => super::connect::with_assertion(context, &file).await,
             Self::Status => status(context),
-            Self::Logout => {
-                LoginStore::shared().remove(&context.base_url()?)?;
-                context.output.result(&json!({"status": "logged_out"}), || "Logged out.".into())
-            }
+            Self::Logout => logout(context),
         }
     }
 }
@@ -72,6 +69,19 @@ async fn login(context: &Context) -> Outcome {
     let login = answer?;
     store.save(&login)?;
     report("success", "Logged in", &login)
+}
+
+fn logout(context: &Context) -> Outcome {
+    LoginStore::shared().remove(&context.base_url()?)?;
+    let text = match context.identity() {
+        Ok(Some(Identity::ApiKey)) => "Logged out, but commands still use WHK_API_KEY.",
+        Ok(Some(Identity::Agent(_))) => {
+            "Logged out, but commands still use the connection. \
+             `whk sandbox forget --claimed` removes it."
+        }
+        _ => "Logged out.",
+    };
+    context.output.result(&json!({"status": "logged_out"}), || text.into())
 }
 
 fn status(context: &Context) -> Outcome {

@@ -57,7 +57,9 @@ impl Connect {
 
 /// `whk auth assert`: connects on an identity provider's word.
 pub async fn with_assertion(context: &Context, file: &str) -> Outcome {
-    let assertion = String::from_utf8_lossy(&arguments::data(&format!("@{file}"))?).into_owned();
+    let hint = "Give the file that holds the assertion, or - to read it from stdin";
+    let assertion = arguments::data(&format!("@{file}")).map_err(|it| it.with_hint(hint))?;
+    let assertion = String::from_utf8_lossy(&assertion).into_owned();
     let (output, before) = (context.output, context.slot(SlotName::Claimed)?);
     let opening = WebhooksCC::with_identity_assertion(assertion).options(context.options());
     // A closed stdout fails the last line too.

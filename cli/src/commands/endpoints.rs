@@ -76,8 +76,8 @@ struct Mock {
     /// The status that senders get
     #[arg(long, value_name = "STATUS")]
     mock_status: Option<u16>,
-    /// The body that senders get
-    #[arg(long, value_name = "TEXT")]
+    /// The body that senders get: text, @file, or @- for stdin
+    #[arg(long, value_parser = mock_body, value_name = "TEXT")]
     mock_body: Option<String>,
     /// A header that senders get; repeat it for more
     #[arg(long, value_parser = header, value_name = "NAME:VALUE")]
@@ -162,6 +162,12 @@ impl Update {
         }
         Ok(endpoints.update(&self.slug, options).await?)
     }
+}
+
+fn mock_body(argument: &str) -> Result<String, String> {
+    let bytes = crate::arguments::data(argument).map_err(|failure| failure.message)?;
+    let text = String::from_utf8(bytes).map_err(|_| "a mock's body must be UTF-8")?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
 impl Mock {

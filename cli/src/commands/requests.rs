@@ -200,6 +200,9 @@ impl Export {
                 (archive["log"]["entries"].as_array().map_or(0, Vec::len), format!("{archive:#}\n"))
             }
         };
+        if count == self.limit as usize {
+            output.note(format_args!("These are the newest {count}; raise --limit for any more."));
+        }
         let Some(path) = self.output else {
             return if output.json {
                 output.result(&export, String::new)

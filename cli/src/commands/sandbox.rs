@@ -111,7 +111,9 @@ impl Command {
 async fn saved(context: &Context) -> Outcome<SandboxClient> {
     context.sandbox().await?.ok_or_else(|| {
         Failure::new(Code::NotLoggedIn, "no_sandbox: no sandbox is saved for this server")
-            .with_hint("Run `whk sandbox create`")
+            .with_hint(
+                "Run `whk sandbox create`. After a claim, use `whk requests` or `whk listen`",
+            )
     })
 }
 

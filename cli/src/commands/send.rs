@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use serde_json::{Value, json};
 use webhooks_cc::providers::{SignOptions, sign_again, template_metadata};
-use webhooks_cc::{BuiltRequest, Response, Secret, SendOptions, build_request};
+use webhooks_cc::{Body, BuiltRequest, Response, Secret, SendOptions, build_request};
 
 use crate::arguments::{SIGNING_SECRET_ENV, data, header, require_provider, text_file};
 use crate::context::Context;
@@ -51,7 +51,7 @@ pub struct Webhook {
     /// The event's name, where it should differ from the sample's
     #[arg(long, requires = "provider")]
     event: Option<String>,
-    /// Change a field of the sample, such as data.object.amount=500; repeat it for more
+    /// Change a field of the sample or of a JSON body, such as data.object.amount=500; repeat it for more
     #[arg(long, value_parser = field, value_name = "PATH=VALUE", requires = "provider")]
     set: Vec<(String, Value)>,
 }
@@ -111,10 +111,16 @@ impl Webhook {
     fn into_options(self) -> Outcome<SendOptions> {
         let SignOptions { provider, secret, private_key, timestamp } =
             self.signing.into_options()?;
+        let body = match self.data.as_deref().map(data).transpose()? {
+            Some(bytes) if !self.set.is_empty() => {
+                Some(Body::parse_json(&String::from_utf8_lossy(&bytes))?)
+            }
+            bytes => bytes.map(Body::from),
+        };
         Ok(SendOptions {
             method: Some(self.method),
             headers: self.header.into_iter().collect(),
-            body: self.data.as_deref().map(data).transpose()?.map(Into::into),
+            body,
             provider,
             secret,
             private_key,

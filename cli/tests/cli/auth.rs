@@ -112,9 +112,14 @@ async fn an_identity_assertion_connects_at_once_or_after_the_owner_s_approval() 
         let text = format!("\u{feff}{}\r\n", assertion.expose());
         std::fs::write(machine.home.path().join("id.jwt"), text).unwrap();
     };
+    let pasted = provider.mint("new@example.com", Default::default()).unwrap();
+    let refusal = machine.error(&format!("auth assert {}", pasted.expose()), 2, "usage");
+    assert!(!refusal.to_string().contains("eyJ"), "{refusal}");
+
     save_assertion("new@example.com");
     assert_eq!(machine.json("auth assert id.jwt")["email"], "new@example.com");
     machine.json("usage");
+    assert!(machine.text("auth logout").contains("still use the connection"));
 
     save_assertion(server.person_email());
     let mut waiting = machine.start("auth assert id.jwt");

@@ -86,3 +86,15 @@ fn a_secret_in_the_environment_is_never_shown() {
         assert!(help.contains("WHK_SIGNING_SECRET") && !help.contains("hush"));
     }
 }
+
+#[tokio::test]
+async fn a_file_can_be_a_mock_s_body_or_an_edited_sample() {
+    let server = server().await;
+    let machine = Machine::with_key(&server);
+    std::fs::write(machine.home.path().join("a.json"), r#"{"a":1}"#).unwrap();
+    let slug = machine.slug("create --mock-body @a.json");
+    let answer =
+        machine.json(&format!("send {slug} -d @a.json --provider stripe --secret s --set b=2"));
+    assert_eq!(answer["body"], r#"{"a":1}"#);
+    assert_eq!(newest(&machine, &slug)["body"], r#"{"a":1,"b":2}"#);
+}

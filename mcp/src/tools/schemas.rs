@@ -67,6 +67,16 @@ pub(super) fn check(schema: &JsonObject, arguments: &mut JsonObject) -> Result<(
         return Ok(());
     };
     arguments.retain(|name, value| !value.is_null() || known.get(name).is_some_and(offers_null));
+    // The official tools use both names, and agents mix them up.
+    for (given, meant) in [("slug", "endpointSlug"), ("endpointSlug", "slug")] {
+        let is_mixed_up = !known.contains_key(given) && known.contains_key(meant);
+        if is_mixed_up
+            && !arguments.contains_key(meant)
+            && let Some(value) = arguments.shift_remove(given)
+        {
+            arguments.insert(meant.into(), value);
+        }
+    }
     for (name, value) in arguments {
         let Some(rules) = known.get(name) else {
             let names: Vec<_> = known.keys().map(String::as_str).collect();

@@ -8,7 +8,10 @@ use serde_json::Value;
 use webhooks_cc::{
     Body, CreateEndpointOptions, Endpoint, Error, MockResponse, Result, Secret, SendOptions,
     StringMap, build_request,
-    providers::{Provider, SignatureCheck, TemplateProviderInfo, VerifyOptions, template_metadata},
+    providers::{
+        Provider, SignOptions, SignatureCheck, TemplateProviderInfo, VerifyOptions,
+        template_metadata,
+    },
 };
 
 use super::{Account, Effect::*, Tool};
@@ -42,8 +45,8 @@ pub(super) fn tools() -> Vec<Tool<Account>> {
             "replay_request",
             CallsOut,
             replay,
-            "Send a capture to a URL again, with its method, headers and exact body. It keeps \
-             its old signature, which a handler may find too old.",
+            "Send a capture to a URL again, with its method, headers and exact body. Without \
+             secret it keeps its old signature, which a handler may find too old.",
         ),
         Tool::new(
             "test_webhook_flow",
@@ -61,7 +64,7 @@ pub(super) fn tools() -> Vec<Tool<Account>> {
     ]
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 struct Webhook {
     /// GET, POST, PUT, PATCH, DELETE, HEAD or OPTIONS. Default: POST.
     method: Option<String>,
@@ -77,14 +80,22 @@ struct Webhook {
     event: Option<String>,
     /// The secret to sign with.
     secret: Option<Secret>,
+    /// Fields of the sample to change, by path, such as {"data.object.amount": 500}.
+    overrides: Option<serde_json::Map<String, Value>>,
+    /// The time to sign, in epoch seconds. Default: now.
+    timestamp: Option<i64>,
 }
 
 impl Webhook {
     fn into_options(self) -> Result<SendOptions> {
-        let Self { method, headers, body, provider, template, event, secret } = self;
-        if provider.is_none() && (template.is_some() || event.is_some() || secret.is_some()) {
-            return Err(Error::invalid_input("template, event and secret need a provider")
-                .with_hint("Call list_provider_templates to see the providers"));
+        let Self { method, headers, body, provider, template, event, secret, overrides, timestamp } =
+            self;
+        let is_signed = secret.is_some() || timestamp.is_some();
+        if provider.is_none() && (template.is_some() || event.is_some() || is_signed) {
+            return Err(Error::invalid_input(
+                "timestamp, template, event and secret need a provider",
+            )
+            .with_hint("Call list_provider_templates to see the providers"));
         }
         let body = body.map(|body| match body {
             Value::String(text) => Body::Text(text),
@@ -99,6 +110,8 @@ impl Webhook {
             template,
             event,
             secret,
+            timestamp,
+            overrides: overrides.into_iter().flatten().collect(),
             ..Default::default()
         })
     }
@@ -162,10 +175,20 @@ struct Replay {
     request_id: String,
     /// An http or https URL. The capture's own path is not added to it.
     target_url: String,
+    /// Sign it afresh with this secret, as the provider that it came from.
+    secret: Option<Secret>,
 }
 
 async fn replay(account: Account, input: Replay) -> Result<Reply> {
-    account.client.requests().replay(&input.request_id, &input.target_url).await.map(Reply::from)
+    let (requests, Replay { request_id, target_url, secret }) = (account.client.requests(), input);
+    let answer = match secret.filter(is_filled) {
+        None => requests.replay(&request_id, &target_url).await,
+        secret => {
+            let signing = SignOptions { secret, ..Default::default() };
+            requests.replay_signed(&request_id, &target_url, &signing).await
+        }
+    };
+    answer.map(Reply::from)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -201,8 +224,7 @@ struct FlowReport {
 async fn flow(account: Account, steps: FlowSteps) -> Result<FlowReport> {
     let FlowSteps { provider, event, secret, .. } = steps;
     let body = provider.is_none().then(|| serde_json::json!({ "test": true }));
-    let webhook =
-        Webhook { method: None, headers: None, template: None, body, provider, event, secret };
+    let webhook = Webhook { body, provider, event, secret, ..Default::default() };
     let webhook = webhook.into_options()?;
     let flow = account.client.flow();
     if steps.verify_signature == Some(true) {

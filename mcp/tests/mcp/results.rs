@@ -40,7 +40,7 @@ async fn a_mistake_in_the_arguments_is_named() {
     let (mut agent, slug) = world.account().await;
     for (tool, arguments, cause) in [
         ("list_requests", json!({}), "endpointSlug"),
-        ("search_requests", json!({ "endpointSlug": slug }), "no argument endpointSlug"),
+        ("search_requests", json!({ "endpoint": slug }), "no argument endpoint"),
         (
             "list_requests",
             json!({ "endpointSlug": slug, "limit": 101 }),
@@ -60,6 +60,30 @@ async fn a_mistake_in_the_arguments_is_named() {
     }
     world.server.close().await;
     agent.refused("get_usage", json!({}), "server_error").await;
+}
+
+#[tokio::test]
+async fn a_stale_edited_sample_can_be_replayed_freshly_signed_under_either_name_for_a_slug() {
+    let world = World::new().await;
+    let (mut agent, slug) = world.account().await;
+    let sample = json!({
+        "endpointSlug": slug, "provider": "stripe", "secret": "old", "timestamp": 1_700_000_000,
+        "overrides": { "data.object.amount": 777 },
+    });
+    agent.ok("send_webhook", sample).await;
+    let id = agent.ok("wait_for_request", json!({ "slug": slug })).await["id"].take();
+
+    let client = world.server.client();
+    let target = client.endpoints().create(Default::default()).await.unwrap();
+    let replay = json!({ "requestId": id, "targetUrl": target.url, "secret": "new" });
+    agent.ok("replay_request", replay).await;
+    let mut signed = Vec::new();
+    for slug in [slug.as_str().unwrap(), &target.slug] {
+        let capture = client.requests().wait_for(slug, Default::default()).await.unwrap();
+        assert!(capture.text().contains("777"));
+        signed.push(capture.headers["stripe-signature"].starts_with("t=1700000000,"));
+    }
+    assert_eq!(signed, [true, false]);
 }
 
 #[tokio::test]

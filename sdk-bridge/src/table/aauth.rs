@@ -56,8 +56,12 @@ async fn verify(
     parts: RequestParts,
 ) -> Result<AgentVerdict> {
     let headers = RequestHeaders::joined(parts.headers);
-    let body = parts.body.map(Body::into_exact).transpose()?.unwrap_or_default();
-    Ok(match verifier.verify(&Message::received(method, url, &headers, &body)).await {
+    let body = parts.body.map(Body::into_exact).transpose()?;
+    let message = match &body {
+        Some(body) => Message::received(method, url, &headers, body),
+        None => Message::received(method, url, &headers, b"").with_unread_body(),
+    };
+    Ok(match verifier.verify(&message).await {
         Ok(agent) => AgentVerdict { agent: Some(agent), refusal: None },
         Err(it) => {
             let body = it.body();

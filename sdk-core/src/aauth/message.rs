@@ -16,6 +16,7 @@ pub struct Message<'a> {
     target: Uri,
     headers: Vec<(&'a str, &'a str)>,
     pub(super) body: &'a [u8],
+    is_body_read: bool,
 }
 
 impl<'a> Message<'a> {
@@ -32,7 +33,13 @@ impl<'a> Message<'a> {
     pub fn received(method: &'a str, url: &str, headers: &'a StringMap, body: &'a [u8]) -> Self {
         let target = url.parse().unwrap_or(Uri::from_static("*"));
         let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
-        Self { method, target, headers, body }
+        Self { method, target, headers, body, is_body_read: true }
+    }
+
+    /// Says that the caller has not read the body, so an empty one proves nothing.
+    #[must_use]
+    pub fn with_unread_body(self) -> Self {
+        Self { is_body_read: false, ..self }
     }
 
     /// A request that a server has received.
@@ -45,6 +52,7 @@ impl<'a> Message<'a> {
             target: head.uri.clone(),
             headers: headers.collect(),
             body,
+            is_body_read: true,
         }
     }
 
@@ -52,6 +60,13 @@ impl<'a> Message<'a> {
         let named = self.headers.iter().filter(|(own, _)| own.eq_ignore_ascii_case(name));
         let values: Vec<_> = named.map(|(_, value)| value.trim_matches([' ', '\t'])).collect();
         (!values.is_empty()).then(|| values.join(", "))
+    }
+
+    /// Whether the headers announce a body that is not here to be checked.
+    pub(super) fn lacks_its_body(&self) -> bool {
+        let has_length = || self.header("content-length").is_some_and(|length| length != "0");
+        let may_be_chunked = || !self.is_body_read && self.header("transfer-encoding").is_some();
+        self.body.is_empty() && (has_length() || may_be_chunked())
     }
 
     pub(super) fn has_query(&self) -> bool {

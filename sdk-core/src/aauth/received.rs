@@ -79,7 +79,10 @@ impl Received {
                 );
             }
         }
-        Err(malformed("The signature does not verify; check the key, the authority and the path."))
+        Err(malformed(&format!(
+            "The signature does not verify for {}; check the key, the path and the query.",
+            own.join(" or ")
+        )))
     }
 }
 
@@ -134,11 +137,10 @@ fn covered(input: &InnerList, also: &[&str]) -> Checked<Vec<String>> {
     component_names(input).filter(is_enough).ok_or_else(|| {
         let list: Vec<_> = required.iter().map(|name| format!("\"{name}\"")).collect();
         let header = format!("error=invalid_input, required_input=({})", list.join(" "));
-        SignatureRefusal::new(
-            "invalid_input",
-            "Cover each required component once, with no parameters.",
-        )
-        .with_header("signature-error", &header)
+        let body = if also.contains(&"content-digest") { " Sign the body too." } else { "" };
+        let detail = format!("Cover {}, once each and with no parameters.{body}", list.join(" "));
+        SignatureRefusal::new("invalid_input", detail.replace('"', ""))
+            .with_header("signature-error", &header)
     })
 }
 

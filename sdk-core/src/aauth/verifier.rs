@@ -11,7 +11,7 @@ use super::{
     identifiers::{Issuer, normalize_authority},
     issuer_keys::{Fetcher, IssuerKeys},
     received::Received,
-    refusal::Checked,
+    refusal::{Checked, require},
 };
 use crate::{
     Callback, ClientOptions, Error, Result, Timestamp,
@@ -96,6 +96,11 @@ impl AgentVerifier {
         let also: Vec<_> = also.chain(needs_digest.then_some("content-digest")).collect();
 
         let signature = Received::read(request, &also, now.as_secs())?;
+        require(
+            *allow_unsigned_body || !request.lacks_its_body(),
+            "invalid_signature",
+            "The request has a body, but this server did not pass it to its verifier.",
+        )?;
         signature.scheme(&["jwt"])?;
         let token = self.genuine(signature.key_parameter("jwt").unwrap_or_default(), now).await?;
         token.lifetime.check(now.as_secs())?;
@@ -131,8 +136,11 @@ fn authority(text: &str) -> Result<String> {
 
 fn component(text: &str) -> Result<String> {
     let name = text.trim().to_ascii_lowercase();
-    let is_derived = ["@method", "@authority", "@path", "@query"].contains(&name.as_str());
-    if is_derived || name.parse::<http::HeaderName>().is_ok() {
+    let is_derived =
+        ["method", "authority", "path", "query"].contains(&name.trim_start_matches('@'));
+    let is_header = || name.parse::<http::HeaderName>().is_ok();
+    let is_valid = if is_derived { name.rfind('@') == Some(0) } else { is_header() };
+    if is_valid {
         return Ok(name);
     }
     Err(Error::invalid_input(format!("{text:?} cannot be covered"))

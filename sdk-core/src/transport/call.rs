@@ -127,7 +127,7 @@ impl Call {
 
 fn authorization(bearer: &Secret) -> Result<HeaderValue> {
     let mut value = HeaderValue::try_from(format!("Bearer {}", bearer.expose())).map_err(|_| {
-        Error::invalid_input("The API key or token holds a line break or control character")
+        Error::invalid_input("The API key or token holds a character that none has, such as a line break or a curly quote")
             .with_hint("Copy it again")
     })?;
     value.set_sensitive(true);
@@ -142,9 +142,11 @@ pub(crate) fn path_segment<'a>(what: &str, text: &'a str) -> Result<&'a str> {
     }
     let hint = if text.contains("/w/") {
         "Pass the endpoint's slug, not its URL"
+    } else if text.contains('@') {
+        "Pass the endpoint's slug, not its mail address"
     } else {
         "Use only letters, digits, '_' and '-'"
     };
-    let shown: String = text.chars().take(80).collect();
+    let shown: String = Secret::hide_lookalike(text).chars().take(80).collect();
     Err(Error::invalid_input(format!("Invalid {what}: {shown:?}")).with_hint(hint))
 }

@@ -48,7 +48,9 @@ fn for_status(status: StatusCode, surface: Surface) -> &'static str {
         (401, Surface::Sandbox) => "Open a new sandbox",
         (403, _) => "This credential may not do that; use the owner's",
         (404, Surface::AgentAuth) => "Check that the base URL names a webhooks.cc server",
-        (404 | 410, _) => "Check the slug or id; it may have expired or be someone else's",
+        (404 | 410, _) => {
+            "Check the slug or id, which may have expired or be someone else's, and the base URL"
+        }
         (413, _) => "Send less at a time",
         (429, _) => "Wait, then try again",
         (408 | 500.., _) => "The server is in trouble; try again later",

@@ -114,6 +114,8 @@ fn network_error(url: &Url, error: reqwest::Error) -> Error {
     let cause = root.map_or_else(|| error.to_string(), ToString::to_string);
     let hint = if cause.contains("certificate") {
         "To trust a private certificate authority, name its PEM file in the CA file option or in SSL_CERT_FILE"
+    } else if is_loopback(url) {
+        "Check that the program on that port, such as `whk serve` or your handler, is running"
     } else {
         "Check the URL, the network and any proxy, then try again"
     };

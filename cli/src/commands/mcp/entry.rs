@@ -36,9 +36,12 @@ impl Entry {
     }
 
     fn stale_variables(&self) -> impl Iterator<Item = &str> {
-        let is_stale =
-            |name: &&str| !self.env.is_empty() && self.env.iter().all(|(ours, _)| ours != name);
-        OUR_VARIABLES.into_iter().filter(is_stale)
+        OUR_VARIABLES.into_iter().filter(|name| self.env.iter().all(|(ours, _)| ours != name))
+    }
+
+    /// Whether the variables of an entry that is already there must change.
+    fn sets_variables(&self, has_some: bool) -> bool {
+        !self.env.is_empty() || has_some && self.args.iter().any(|word| word == "--local")
     }
 
     fn put_into_json(&self, text: &str, editor: Editor) -> Edited {
@@ -51,7 +54,7 @@ impl Entry {
         json_set(&entry, "command", self.command.as_str().into());
         json_set(&entry, "args", self.args.clone().into());
         REMOTE_MEMBERS.iter().filter_map(|name| entry.get(name)).for_each(|member| member.remove());
-        if !self.env.is_empty() {
+        if self.sets_variables(entry.get("env").is_some()) {
             let env = json_child(&entry, "env")?;
             self.env.iter().for_each(|(name, value)| json_set(&env, name, value.as_str().into()));
             self.stale_variables()
@@ -70,7 +73,7 @@ impl Entry {
         toml_set(entry, "command", self.command.as_str().into());
         toml_set(entry, "args", Array::from_iter(&self.args).into());
         REMOTE_MEMBERS.iter().for_each(|name| _ = entry.remove(name));
-        if !self.env.is_empty() {
+        if self.sets_variables(entry.contains_key("env")) {
             let env = toml_child(entry, "env")?;
             self.env.iter().for_each(|(name, value)| toml_set(env, name, value.into()));
             self.stale_variables().for_each(|name| _ = env.remove(name));

@@ -59,6 +59,12 @@ impl Setup {
             "args": entry.args,
             "apiKey": has_key,
         });
+        if let Some((_, url)) = entry.env.iter().find(|(name, _)| *name == BASE_URL_ENV) {
+            context.output.note(format_args!("The entry uses the server at {url}."));
+        }
+        if has_key && self.tool.is_per_project() {
+            context.output.note(format_args!("{shown} holds your key: do not commit it."));
+        }
         context.output.result(&report, || match (changed, has_key) {
             (false, _) => format!("{shown} has the server already."),
             (true, false) => format!("Added the server to {shown}. Restart the editor."),

@@ -100,7 +100,12 @@ async fn what_was_signed_is_what_verifies() {
     let elsewhere = signed(&agent, post("https://other.example/items")).await;
     let bodiless = signed(&agent, BuiltRequest { body: None, ..post(URL) }).await;
 
+    let mut withheld = bodiless.clone();
+    withheld.set_header("Content-Length", "5");
+
     for (request, expected) in [
+        (bodiless.clone(), "ok"),
+        (withheld, "invalid_signature"),
         (request.clone(), "ok"),
         (BuiltRequest { url: "/items?a=1".into(), ..request.clone() }, "ok"),
         (BuiltRequest { url: "http://10.0.0.1:81/items?a=1".into(), ..request.clone() }, "ok"),
@@ -170,6 +175,8 @@ fn issuers_and_authorities_are_required() {
     let whole = options("https://ap.example");
     assert!(AgentVerifier::new(whole.clone()).is_ok());
     let anyone = AgentVerifierOptions { trusted_issuers: vec![], ..whole.clone() };
+    let slip = AgentVerifierOptions { required_components: vec!["query".into()], ..whole.clone() };
+    assert!(AgentVerifier::new(slip).unwrap_err().to_string().contains("@query"));
     let anywhere = AgentVerifierOptions { authorities: vec![], ..whole };
     assert!(AgentVerifier::new(anyone).is_err() && AgentVerifier::new(anywhere).is_err());
 }

@@ -1,6 +1,6 @@
 //! An MCP server that only AAuth agents can call, and an agent that calls it.
 //!
-//! Run it with `cargo run --example protected_mcp`.
+//! Run it with `cargo run --bin protected-mcp`.
 
 use std::{error::Error, sync::Arc};
 

@@ -62,6 +62,9 @@ func (c *Client) CaptureEmailDuring(ctx context.Context, action func(address str
 		options.More = wire.Object{"tag": query.Tag}
 	}
 	run := func(in inbox) error { return action(in.Address, in.Endpoint) }
+	if action == nil {
+		run = nil // The library refuses it.
+	}
 	return native.Call[[]*Request](ctx, "testing.captureEmailDuring", c.handle, run, options)
 }
 

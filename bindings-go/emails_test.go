@@ -45,3 +45,9 @@ func TestCaptureEmailDuringTagsTheAddress(t *testing.T) {
 	mail := must(a.CaptureEmailDuring(t.Context(), action, options))[0].Email
 	equal(t, mail.Tag+" "+mail.Subject, "run Sign-up")
 }
+
+func TestANilActionAndATimeoutInNanosecondsAreExplained(t *testing.T) {
+	a, ctx := newAccount(t), t.Context()
+	fails(t, errorOf(a.CaptureEmailDuring(ctx, nil, webhookscc.CaptureEmailOptions{})), webhookscc.ErrInvalidInput, "action")
+	fails(t, errorOf(a.Emails.WaitFor(ctx, a.slug, webhookscc.EmailQuery{Timeout: 30})), webhookscc.ErrTimeout, "nanoseconds")
+}

@@ -2,6 +2,7 @@ package webhookscc_test
 
 import (
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
@@ -55,4 +56,37 @@ func TestADestinationsSecretsAreNotPrinted(t *testing.T) {
 	printed := fmt.Sprintf("%[1]v %+[1]v %#[1]v %[2]v %#[2]v", input, header)
 	equal(t, strings.Contains(printed, "hush"), false)
 	equal(t, strings.Contains(printed, "MailgunSigningKey:[redacted]"), true)
+
+	var logged strings.Builder
+	slog.New(slog.NewJSONHandler(&logged, nil)).Info("nested",
+		"configure", webhookscc.ConfigureForwardingOptions{Headers: input.Headers},
+		"preview", webhookscc.PreviewDestinationOptions{Destination: &input})
+	equal(t, strings.Contains(logged.String(), "hush"), false)
+}
+
+func TestATemplateMayBeJSONTextAndItsMistakesAreNamed(t *testing.T) {
+	a, ctx := newAccount(t), t.Context()
+	posts := []webhookscc.ResponseRuleCondition{{Field: "method", Op: "eq", Value: "POST"}}
+	input := webhookscc.DestinationInput{
+		URL:          webhookscc.Value(must(a.Endpoints.Get(ctx, a.slug)).URL),
+		Filter:       webhookscc.Value(webhookscc.DestinationFilter{Conditions: posts}),
+		BodyTemplate: webhookscc.Value[any]("{{method}}"),
+	}
+	fails(t, errorOf(a.Destinations.Create(ctx, a.slug, input)), webhookscc.ErrInvalidInput, "set format to template")
+
+	input.Format = webhookscc.Value(webhookscc.FormatTemplate)
+	preview := func(template any) (*webhookscc.DestinationPreview, error) {
+		input.BodyTemplate = webhookscc.Value(template)
+		return a.Destinations.Preview(ctx, a.slug, webhookscc.PreviewDestinationOptions{Destination: &input})
+	}
+	const text = `{"a": "{{method}}"}`
+	for _, template := range []any{text, []byte(text)} {
+		shown := must(preview(template))
+		equal(t, shown.Delivery.Body, `{"a":"POST"}`)
+		equal(t, len(shown.Warnings), 0)
+	}
+	fails(t, errorOf(preview(`{"a": {{method}}}`)), webhookscc.ErrInvalidInput, "not JSON")
+	warnings := must(preview([]string{"{{.Subject}}", "{{method | uper}} x", "{{method"})).Warnings
+	equal(t, len(warnings), 3)
+	equal(t, strings.HasPrefix(warnings[1], "{{method | uper}} is not"), true)
 }

@@ -63,7 +63,15 @@ func Endpoint(t testing.TB, client *webhookscc.Client, opts ...webhookscc.Create
 	endpoint, err := client.Endpoints.Create(context.Background(), options)
 	check(t, err)
 	slug := endpoint.Slug
-	t.Cleanup(func() { check(t, client.Endpoints.Discard(context.Background(), slug)) })
+	t.Cleanup(func() {
+		err := client.Endpoints.Discard(context.Background(), slug)
+		// A test may close its server itself.
+		if unreachable := (*webhookscc.NetworkError)(nil); errors.As(err, &unreachable) {
+			t.Logf("whktest: the endpoint %s was not deleted: %v", slug, err)
+			return
+		}
+		check(t, err)
+	})
 	return endpoint
 }
 

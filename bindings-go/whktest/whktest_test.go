@@ -73,3 +73,16 @@ func TestAnEndpointIsNamedAfterItsTestAndEndsWithIt(t *testing.T) {
 		t.Errorf("its name is %q", endpoint.Name)
 	}
 }
+
+func TestAnEndpointsCleanupSurvivesAClosedServer(t *testing.T) {
+	server := whktest.LocalServer(t)
+	client, err := server.Client()
+	check(t, err)
+	passed := t.Run("closing", func(t *testing.T) {
+		whktest.Endpoint(t, client)
+		check(t, server.Close())
+	})
+	if !passed {
+		t.Error("the cleanup failed the test")
+	}
+}

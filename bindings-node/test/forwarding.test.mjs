@@ -13,8 +13,9 @@ test("destinations are created, changed, tried and removed", async (t) => {
   const { client, slug } = await account(t);
   const { destinations } = client;
   const { url } = await client.endpoints.create();
-  const { id } = await destinations.create(slug, { url, name: "shop", bodyTemplate: ["{{path}}"] });
-  const draft = { destinationId: id, destination: { format: "template" } };
+  const { id } = await destinations.create(slug, { url, name: "shop" });
+  const destination = { format: "template", bodyTemplate: ["{{path}}"] };
+  const draft = { destinationId: id, destination };
   assert.equal((await destinations.preview(slug, draft)).delivery.body, '["/test"]');
 
   const changed = await destinations.update(slug, id, { bodyTemplate: null, retrySeconds: 0 });

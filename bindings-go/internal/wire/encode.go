@@ -65,6 +65,9 @@ func (e *encoder) value(v reflect.Value, how style) error {
 	case how.body:
 		return e.value(reflect.ValueOf(Body{v.Interface()}), style{})
 	case v.Kind() == reflect.Interface:
+		if data, ok := v.Interface().([]byte); ok && how.text {
+			return e.text(string(data))
+		}
 		return e.plain(v.Interface())
 	}
 	switch value := v.Interface().(type) {

@@ -10,6 +10,7 @@
 //	iso        the time is ISO 8601 text
 //	seconds    the time or duration counts seconds
 //	body       the value is a [Body]
+//	text       a []byte in an interface is text, not base64
 //	secret     [Redacted] hides the value
 //	raw        the field receives the object's own JSON
 //	alias=x    x is another name for the member
@@ -32,7 +33,7 @@ var (
 )
 
 // style says how a value is written, where its type leaves a choice.
-type style struct{ iso, seconds, body bool }
+type style struct{ iso, seconds, body, text bool }
 
 func (s style) unit() time.Duration {
 	if s.seconds {
@@ -88,6 +89,8 @@ func (l *layout) add(member reflect.StructField) {
 			f.seconds = true
 		case "body":
 			f.body = true
+		case "text":
+			f.text = true
 		case "raw":
 			l.raw = member.Index
 		case "alias":

@@ -38,7 +38,7 @@ def test_create_get_update_list_reorder_and_delete(client, endpoint, receiver):
         url=receiver.url,
         name="shop",
         filter={"conditions": [PAID]},
-        body_template={"id": "{{id}}"},
+        message_template="{{id}}",
         headers=[{"name": "X-Key", "value": "0123456789"}],
         retry_seconds=0,
     )
@@ -48,8 +48,8 @@ def test_create_get_update_list_reorder_and_delete(client, endpoint, receiver):
     assert destinations.get(slug, first.id) == first
 
     kept = [{"name": "X-Key", "value": None}]
-    changed = destinations.update(slug, first.id, name=None, body_template=None, headers=kept)
-    assert (changed.name, changed.body_template) == (None, None)
+    changed = destinations.update(slug, first.id, name=None, message_template=None, headers=kept)
+    assert (changed.name, changed.message_template) == (None, None)
     assert (changed.filter, changed.headers) == (first.filter, first.headers)
 
     second = destinations.create(slug, url=receiver.url, filter=first.filter)
@@ -73,7 +73,8 @@ def test_preview(client, endpoint, receiver):
 @pytest.mark.parametrize("format", ["as_received", "json", "template"])
 def test_deliveries_verify_with_the_current_secret(client, endpoint, receiver, format):
     destinations, slug = client.destinations, endpoint.slug
-    made = destinations.create(slug, url=receiver.url, format=format, body_template="{{json}}")
+    template = "{{json}}" if format == "template" else None
+    made = destinations.create(slug, url=receiver.url, format=format, body_template=template)
     old = destinations.secret(slug, made.id)
     new = destinations.rotate_secret(slug, made.id)
     client.endpoints.send(slug, body={"name": "Zoë"})

@@ -220,6 +220,7 @@ impl Command {
                 let options =
                     PreviewDestinationOptions { destination_id, destination: None, request_id };
                 let preview = destinations.preview(&slug, options).await?;
+                preview.warnings.iter().for_each(|warning| output.note(plain(warning)));
                 return output.result(&preview, || previewed(&preview));
             }
         };

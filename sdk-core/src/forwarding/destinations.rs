@@ -4,9 +4,9 @@ use http::Method;
 use serde_json::json;
 
 use super::{
-    Destination, DestinationInput, DestinationPreview, DestinationTestResult,
+    Destination, DestinationFormat, DestinationInput, DestinationPreview, DestinationTestResult,
     ListDestinationsOptions, PreviewDestinationOptions, TestDestinationOptions, calls::read_secret,
-    validate_destination_input,
+    template_warnings, validate::ensure_body_template_is_used, validate_destination_input,
 };
 use crate::{
     Error, Result, Secret, WebhooksCC,
@@ -41,6 +41,8 @@ impl Destinations<'_> {
         if input.url.is_none() {
             return Err(Error::invalid_input("A new destination needs a url"));
         }
+        let input = input.with_template_read()?;
+        ensure_body_template_is_used(&input, input.format.unwrap_or(DestinationFormat::Auto))?;
         self.0.api.json(checked(Call::post(all(slug)?).json(&input), Some(&input))?).await
     }
 
@@ -56,6 +58,7 @@ impl Destinations<'_> {
         id: &str,
         input: DestinationInput,
     ) -> Result<Destination> {
+        let input = input.with_template_read()?;
         let call = Call::new(Method::PATCH, one(slug, id)?).json(&input);
         self.0.api.json(checked(call, Some(&input))?).await
     }
@@ -96,15 +99,23 @@ impl Destinations<'_> {
     pub async fn preview(
         self,
         slug: &str,
-        options: PreviewDestinationOptions,
+        mut options: PreviewDestinationOptions,
     ) -> Result<DestinationPreview> {
+        options.destination =
+            options.destination.map(DestinationInput::with_template_read).transpose()?;
         let draft = options.destination.as_ref();
         if options.destination_id.is_none() && draft.is_none_or(|draft| draft.url.is_none()) {
             let problem = "A preview needs a destination's id, or a destination with a url";
             return Err(Error::invalid_input(problem));
         }
         let call = Call::post(all(slug)? + "/preview").json(&options).idempotent(true);
-        self.0.api.json(checked(call, draft)?).await
+        let mut preview: DestinationPreview = self.0.api.json(checked(call, draft)?).await?;
+        // The hosted service gives no warnings.
+        if let Some(draft) = draft.filter(|_| preview.warnings.is_empty()) {
+            preview.warnings =
+                template_warnings(draft.body_template.value(), draft.message_template.value());
+        }
+        Ok(preview)
     }
 }
 

@@ -32,7 +32,8 @@ pub struct DestinationInput {
     /// Which captures it takes. Default: all.
     #[serde(skip_serializing_if = "Field::is_leave")]
     pub filter: Field<DestinationFilter>,
-    /// The JSON value, with placeholders in its strings, that the format `template` sends.
+    /// The JSON value, with placeholders in its strings, that the format `template` sends. An
+    /// object or array may be given as its JSON text.
     #[serde(skip_serializing_if = "Field::is_leave")]
     pub body_template: Field<Value>,
     /// The text, with placeholders, that the format `chat` sends; at most 4000 characters.
@@ -87,6 +88,23 @@ impl DestinationInput {
             return Err(Error::invalid_input(problem));
         }
         Self::deserialize(Value::Object(members)).map_err(|it| Error::invalid_input(it.to_string()))
+    }
+
+    /// Reads a `bodyTemplate` that is the text of a JSON object or array.
+    pub(super) fn with_template_read(mut self) -> Result<Self> {
+        let Some(Value::String(text)) = self.body_template.value() else { return Ok(self) };
+        let text = text.trim_start_matches('\u{feff}').trim();
+        let opens_object =
+            text.strip_prefix('{').is_some_and(|it| it.trim_start().starts_with('"'));
+        match serde_json::from_str::<Value>(text) {
+            Ok(value @ (Value::Object(_) | Value::Array(_))) => self.body_template = value.into(),
+            Err(error) if opens_object => {
+                return Err(Error::invalid_input(format!("bodyTemplate is not JSON: {error}"))
+                    .with_hint("Put each placeholder in quotes; alone there, it keeps its type"));
+            }
+            _ => {}
+        }
+        Ok(self)
     }
 
     /// What must not show in an error.

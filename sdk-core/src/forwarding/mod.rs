@@ -20,4 +20,4 @@ pub use input::*;
 #[cfg(all(feature = "email", feature = "providers"))]
 pub use outgoing::*;
 pub use trials::*;
-pub use validate::validate_destination_input;
+pub use validate::{template_warnings, validate_destination_input};

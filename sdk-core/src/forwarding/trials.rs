@@ -154,6 +154,9 @@ fn draft<'de, D: Deserializer<'de>>(from: D) -> Result<Option<DestinationInput>,
 pub struct DestinationPreview {
     /// The capture that was used.
     pub request: DestinationRequest,
+    /// What in its templates opens like a placeholder and is none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
     /// Whether the destination takes captures of its kind.
     pub takes_kind: bool,
     /// Whether the filter takes it.

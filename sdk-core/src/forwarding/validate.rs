@@ -1,14 +1,15 @@
 //! The checks on a destination that every server makes. Which hosts it may name is up to each.
 
 use http::{HeaderName, HeaderValue};
+use serde_json::Value;
 use url::Url;
 
-use super::{DestinationHeaderInput, DestinationInput};
+use super::{DestinationFormat, DestinationHeaderInput, DestinationInput};
 use crate::{
     Error, Result, Secret, json,
     placeholders::{
-        EMAIL_TEMPLATE_ROOTS, REQUEST_TEMPLATE_ROOTS, unknown_json_placeholders,
-        unknown_placeholders,
+        EMAIL_TEMPLATE_ROOTS, REQUEST_TEMPLATE_ROOTS, malformed_placeholders, strings,
+        unknown_json_placeholders, unknown_placeholders,
     },
     rules::{ConditionUse, conditions_issues, too_long},
 };
@@ -57,7 +58,27 @@ pub fn validate_destination_input(input: &DestinationInput) -> Result<()> {
         template_issue(input),
         input.headers.as_deref().and_then(headers_issue),
     ];
-    issues.into_iter().flatten().next().map_or(Ok(()), |issue| Err(Error::invalid_input(issue)))
+    issues.into_iter().flatten().next().map_or(Ok(()), |issue| Err(Error::invalid_input(issue)))?;
+    input.format.map_or(Ok(()), |format| ensure_body_template_is_used(input, format))
+}
+
+/// Refuses a `bodyTemplate` for a destination whose `format` would ignore it.
+pub(super) fn ensure_body_template_is_used(
+    input: &DestinationInput,
+    format: DestinationFormat,
+) -> Result<()> {
+    if input.body_template.value().is_none() || format == DestinationFormat::Template {
+        return Ok(());
+    }
+    let format = format.as_str();
+    Err(Error::invalid_input(format!(
+        "The format {format} does not use a bodyTemplate; set format to template"
+    )))
+}
+
+/// What in a destination's templates looks like a mistake, though it is allowed.
+pub fn template_warnings(body: Option<&Value>, message: Option<&String>) -> Vec<String> {
+    malformed_placeholders(body.into_iter().flat_map(strings).chain(message.map(String::as_str)))
 }
 
 /// The URL is not repeated, because its path is often a secret.

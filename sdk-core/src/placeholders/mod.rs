@@ -14,8 +14,8 @@ pub use render::{
     response_template_mode,
 };
 pub(crate) use render::{Scope, shorten};
-pub(crate) use syntax::Template;
 pub use syntax::{
-    Placeholder, PlaceholderFilter, TemplatePart, has_placeholders, parse_placeholder,
-    parse_template, unknown_json_placeholders, unknown_placeholders,
+    Placeholder, PlaceholderFilter, TemplatePart, has_placeholders, malformed_placeholders,
+    parse_placeholder, parse_template, unknown_json_placeholders, unknown_placeholders,
 };
+pub(crate) use syntax::{Template, strings};

@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::json;
 
 const MAX_TRUNCATE: usize = 1_000_000;
+const MAX_WARNINGS: usize = 10;
 
 /// One `{{ ... }}`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -85,17 +86,38 @@ pub fn unknown_placeholders(source: &str, roots: &[impl AsRef<str>]) -> Vec<Stri
 
 /// Like [`unknown_placeholders`], over every string in a JSON template. Keys are not read.
 pub fn unknown_json_placeholders(template: &Value, roots: &[impl AsRef<str>]) -> Vec<String> {
-    let mut unknown = IndexSet::new();
+    let unknown = strings(template).into_iter().flat_map(|it| unknown_placeholders(it, roots));
+    unknown.collect::<IndexSet<_>>().into_iter().collect()
+}
+
+/// A warning for each of the first texts that open like a placeholder and are none.
+pub fn malformed_placeholders<'a>(sources: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let mut found = IndexSet::new();
+    for part in sources.into_iter().flat_map(parse_template) {
+        let TemplatePart::Text(text) = part else { continue };
+        for rest in text.split("{{").skip(1).take(MAX_WARNINGS) {
+            let inside = rest.split_inclusive("}}").next().unwrap_or_default();
+            found.insert(format!(
+                "{{{{{inside:.60} is not a valid placeholder, and goes out as written"
+            ));
+        }
+    }
+    found.into_iter().take(MAX_WARNINGS).collect()
+}
+
+/// The strings of a JSON template, in order, without its keys.
+pub(crate) fn strings(template: &Value) -> Vec<&str> {
+    let mut found = Vec::new();
     let mut pending = vec![template];
     while let Some(value) = pending.pop() {
         match value {
-            Value::String(source) => unknown.extend(unknown_placeholders(source, roots)),
+            Value::String(source) => found.push(source.as_str()),
             Value::Array(items) => pending.extend(items.iter().rev()),
             Value::Object(fields) => pending.extend(fields.values().rev()),
             _ => {}
         }
     }
-    unknown.into_iter().collect()
+    found
 }
 
 #[derive(Debug, Clone)]

@@ -72,6 +72,11 @@ impl Requests<'_> {
         self.0.api.json(with_extracts(request_path(id)?)).await
     }
 
+    /// [`Self::get`] for a caller that does its own retrying.
+    pub(crate) async fn get_once(self, id: &str) -> Result<Request> {
+        self.0.api.json(with_extracts(request_path(id)?).single_attempt()).await
+    }
+
     /// Captures from any of the account's endpoints.
     pub async fn search(self, options: SearchOptions) -> Result<Vec<Request>> {
         let order = options.order.map(|order| if order == SortOrder::Asc { "asc" } else { "desc" });

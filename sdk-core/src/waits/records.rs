@@ -2,8 +2,9 @@ use std::{collections::HashMap, sync::Mutex, time::Duration};
 
 use tokio::sync::OnceCell;
 
+use super::Start;
 use crate::{
-    ErrorKind, Request, Result, WebhooksCC, process::lock, requests::ListRequestsOptions,
+    Error, ErrorKind, Request, Result, WebhooksCC, process::lock, requests::ListRequestsOptions,
     transport::backoff_with_jitter,
 };
 
@@ -19,6 +20,8 @@ pub(crate) struct Records {
     slug: String,
     ahead: Mutex<ReadAhead>,
     checks_signatures: OnceCell<bool>,
+    /// Why the latest fetch is being tried again.
+    pub(super) fault: Mutex<Option<Error>>,
 }
 
 /// In a burst, one list brings the records of the frames that are about to follow.
@@ -37,6 +40,7 @@ impl Records {
             slug: slug.to_owned(),
             ahead: Mutex::new(ahead),
             checks_signatures: OnceCell::new(),
+            fault: Mutex::default(),
         }
     }
 
@@ -46,14 +50,18 @@ impl Records {
             return Ok(Some(record));
         }
         for attempt in 1.. {
-            let error = match self.client.requests().get(&frame.id).await {
+            let answer = self.client.requests().get_once(&frame.id).await;
+            lock(&self.fault).take();
+            let error = match answer {
                 Ok(record) => return Ok(Some(record)),
                 Err(error) if error.may_pass() || error.is_bare_404() => error,
                 Err(error) if error.kind() == ErrorKind::NotFound => break,
                 Err(error) => return Err(error),
             };
             let pause = backoff_with_jitter(FIRST_RETRY, attempt).min(LONGEST_RETRY);
-            tokio::time::sleep(error.retry_after().unwrap_or_default().max(pause)).await;
+            let pause = error.retry_after().unwrap_or_default().max(pause);
+            *lock(&self.fault) = Some(error);
+            tokio::time::sleep(pause).await;
         }
         Ok(None)
     }
@@ -79,6 +87,14 @@ impl Records {
         let record = ahead.by_id.remove(&frame.id)?;
         ahead.list_after = FETCHES_BEFORE_LISTING;
         Some(record)
+    }
+
+    /// How long before `start` the endpoint's newest capture arrived, if it was before.
+    pub(super) async fn newest_before(&self, start: Start) -> Option<Duration> {
+        let options = ListRequestsOptions { since: None, limit: Some(1), kind: None };
+        let newest = self.client.requests().list(&self.slug, options).await.ok()?.pop()?;
+        let floor = start.floor(&self.client.api.settings.transport);
+        (newest.received_at < floor).then(|| floor.since(newest.received_at))
     }
 
     /// Whether the server may still be checking this capture's signature.

@@ -11,8 +11,6 @@ use serde_json::{Map, json};
 use crate::{Error, ErrorKind, Host, Request};
 
 const MISSES_SHOWN: usize = 3;
-/// Nobody means to wait for less; they meant seconds.
-const TINY_TIMEOUT: Duration = Duration::from_millis(300);
 
 /// A capture that came close to matching.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,6 +46,8 @@ impl Error {
 #[derive(Default)]
 pub(super) struct Report {
     pub(super) arrived: u64,
+    /// How long before the wait's `since` the endpoint's newest capture arrived.
+    pub(super) too_old_by: Option<Duration>,
     /// The closest first; of equally close ones, the newest.
     nearest: Vec<(f32, NearMiss)>,
 }
@@ -93,22 +93,30 @@ impl Report {
         if self.arrived > 0 {
             let _ = write!(message, " and {} of the {wanted} wanted matched", partial.len());
         }
+        let too_old_by = self.too_old_by.filter(|_| self.arrived == 0);
+        if let Some(gap) = too_old_by {
+            let _ =
+                write!(message, " in time; it has older ones, the newest {gap:?} before `since`");
+        }
+        let is_unread = partial.len() >= wanted;
         if let Some(fault) = &fault {
             let _ = write!(message, "; the last read failed: {}", fault.message());
+        } else if is_unread {
+            message.push_str(", but the server did not give the full record in time");
         }
         for NearMiss { method, path, reason, .. } in &misses {
             let _ =
                 write!(message, "\n  {method} {:.120}: {reason}", path.escape_debug().to_string());
         }
-        let hint = match fault {
-            _ if timeout <= TINY_TIMEOUT && Host::current() == Host::Python => {
-                "A bare number is milliseconds; for seconds write timeout=\"30s\""
+        let hint = match self.arrived {
+            _ if fault.is_some() || is_unread => {
+                "Check that the server is answering, then wait again"
             }
-            Some(_) => "Check that the server is reachable, then wait again",
-            None if self.arrived == 0 => {
+            _ if too_old_by.is_some() => "Give an earlier `since`; the default is five minutes ago",
+            0 => {
                 "Check that the sender uses this endpoint's URL or address, and that the quota is not spent"
             }
-            None => "Check the match against what arrived, or wait longer",
+            _ => "Check the match against what arrived, or wait longer",
         };
         let details = Map::from_iter([
             ("arrived".to_owned(), json!(self.arrived)),
@@ -118,7 +126,19 @@ impl Report {
         Error::new(ErrorKind::Timeout, message)
             .with_code("timeout")
             .with_timeout(timeout)
-            .with_hint(hint)
+            .with_hint(unit_hint(timeout).unwrap_or(hint))
             .with_details(None, details)
+    }
+}
+
+/// For a timeout so short that its number was probably meant as seconds.
+fn unit_hint(timeout: Duration) -> Option<&'static str> {
+    match (Host::current(), timeout.as_millis()) {
+        _ if timeout.is_zero() => None,
+        (Host::Go, 0) => Some("A time.Duration counts nanoseconds; write 30 * time.Second"),
+        (Host::Python | Host::Node | Host::Cli, ..100) => {
+            Some("That timeout is in milliseconds; for seconds write it like \"30s\"")
+        }
+        _ => None,
     }
 }

@@ -57,7 +57,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub(super) fn into_timeout(self, timeout: Duration) -> Error {
+    pub(super) fn into_timeout(mut self, timeout: Duration, too_old_by: Option<Duration>) -> Error {
+        self.report.too_old_by = too_old_by;
         let partial = self.matches.values().map(|found| &*found.request).collect();
         self.report.into_timeout(&self.watch.slug, timeout, self.count, partial, self.watch.fault())
     }

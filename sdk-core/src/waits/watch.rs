@@ -1,16 +1,16 @@
 use std::{
-    fmt,
+    fmt, future,
     sync::{Arc, Mutex},
     time::Duration,
 };
 
 use tokio::{
     sync::Notify,
-    time::{Instant, timeout_at},
+    time::{Instant, sleep, timeout_at},
 };
 
 use super::{
-    Records, WaitOptions,
+    Records, Start, WaitOptions,
     backlog::{Backlog, Candidate},
     search::Search,
 };
@@ -20,6 +20,8 @@ use crate::{
 };
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long before its end a wait looks for captures that were too old for it.
+const LAST_LOOK: Duration = Duration::from_millis(250);
 
 /// Where an endpoint's captures come from, each once and in order.
 pub(crate) enum Source {
@@ -90,9 +92,21 @@ impl Watch {
         }
         let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
         let deadline = deadline_after(timeout);
+        let (start, mut too_old_by) = (Start::for_wait(options.since), None);
+        let last_look = async {
+            if let Some(records) = self.0.records.as_ref().filter(|_| !self.0.is_reused) {
+                sleep(timeout - LAST_LOOK.min(timeout / 2)).await;
+                too_old_by = Box::pin(records.newest_before(start)).await;
+            }
+            future::pending().await
+        };
         let mut search = Search::new(&self.0, count as usize, options);
-        let outcome = timeout_at(deadline, search.run(deadline)).await;
-        outcome.unwrap_or_else(|_| Err(search.into_timeout(timeout)))
+        let outcome = tokio::select! {
+            biased;
+            outcome = timeout_at(deadline, search.run(deadline)) => outcome,
+            never = last_look => never,
+        };
+        outcome.unwrap_or_else(|_| Err(search.into_timeout(timeout, too_old_by)))
     }
 }
 
@@ -129,6 +143,9 @@ impl Shared {
 
     /// Why the server could not be read just now, if it could not.
     pub(super) fn fault(&self) -> Option<Error> {
+        if let Some(fault) = self.records.as_ref().and_then(|it| lock(&it.fault).take()) {
+            return Some(fault);
+        }
         match &*self.source.try_lock().ok()? {
             Source::Sandbox(feed) => feed.fault.clone(),
             Source::Account(feed) => feed.fault().cloned(),

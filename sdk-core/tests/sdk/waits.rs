@@ -173,3 +173,21 @@ async fn waits_at_the_same_time_on_one_watch_get_different_captures() {
     let (found, ()) = tokio::join!(waits, post_numbered(&endpoint.url, 0..20));
     assert_eq!(found.into_iter().map(|it| it.unwrap().id).collect::<HashSet<_>>().len(), 20);
 }
+
+#[tokio::test]
+async fn a_timeout_names_older_captures_and_a_record_that_cannot_be_read() {
+    let world = World::start().await;
+    let (client, endpoint) = world.endpoint().await;
+    post(&endpoint.url, "early").await;
+    let options = WaitOptions::default().timeout(3 * BRIEFLY);
+    let late = options.clone().since(world.server.now() + HOUR);
+    let error = client.requests().wait_for(&endpoint.slug, late).await.unwrap_err();
+    assert!(error.message().contains("it has older ones"), "{error}");
+
+    let watch = client.requests().watch(&endpoint.slug, Default::default()).await.unwrap();
+    let fault = json!({ "method": "GET", "path": "/api/requests/", "status": 500, "times": 1000 });
+    world.server.inject_fault(serde_json::from_value(fault).unwrap()).unwrap();
+    post(&endpoint.url, "unreadable").await;
+    let error = watch.wait_for(options).await.unwrap_err();
+    assert!(error.message().contains("matched; the last read failed"), "{error}");
+}

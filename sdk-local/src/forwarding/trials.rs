@@ -11,7 +11,7 @@ use webhooks_cc::{
     RequestKind,
     forwarding::{
         DeliveryAttempt, DestinationPreview, DestinationRequest, DestinationTestResult,
-        PreviewDestinationOptions, SavedDestination, TestDestinationOptions,
+        PreviewDestinationOptions, SavedDestination, TestDestinationOptions, template_warnings,
     },
     rules::Subject,
 };
@@ -127,8 +127,10 @@ pub(super) async fn preview(
     let request = describe(&example);
     let parcel = outlets.wrap(&mut example.stored.request, example.stored.raw_query.as_deref());
     let delivery = destination.preview(&parcel, now);
+    let shown = &destination.shown;
     Ok(Json(DestinationPreview {
         request,
+        warnings: template_warnings(shown.body_template.as_ref(), shown.message_template.as_ref()),
         takes_kind: destination.takes_kind(parcel.request),
         filter_passes: destination.filter().passes(&Subject::of(parcel.request)),
         format: destination.format_for(parcel.request).as_str().into(),

@@ -17,6 +17,13 @@ const LINES_ABOVE: usize = 3;
 /// in capitals and digits.
 static CANDIDATE: Pattern =
     pattern!(r"(?-u)\b[0-9]+(?:[ -][0-9]+)*\b|\b[A-Z0-9]{3,8}(?:-[A-Z0-9]{3,4})?\b");
+/// A sender's initial before the digits, as in G-482913, which is not typed.
+static INITIALLED: Pattern = pattern!(r"(?-u)(^|[\s:*])[A-Z]-([0-9]{6,8})\b");
+/// What a mail says in place of a code.
+static STATE: Pattern = pattern!(
+    r"^(?:[A-Z]*[AEIOU][A-Z]*(?:ED|ING)|(?:IN)?(?:VALID|ACTIVE)|UNKNOWN|ERROR|EMPTY|HIDDEN|READY|",
+    r"BELOW|FALSE)$",
+);
 
 // The rest are matched against text in lower case.
 static CODE_WORD: Pattern = pattern!(
@@ -26,8 +33,11 @@ static CODE_WORD: Pattern = pattern!(
 );
 static TOPIC_WORD: Pattern = pattern!(
     r"(?-u)\b(?:verif(?:y|ication)|one[- ]time|security|confirmation|2fa|two[- ]factor|",
-    r"log[- ]?in|sign[- ]in)\b",
+    r"log[- ]?in|sign[- ]in|(?:confirm|activate) your (?:account|e-?mail|identity))\b",
 );
+/// Here "account" is what the code is for, and no label.
+static ACCOUNT_TO_VERIFY: Pattern = pattern!(r"(?:verify|confirm|activate) your account[ :*]*$");
+static PURPOSE_THEN_INSTRUCTION: Pattern = pattern!(r"(?-u:\b)to [a-z].* (?:enter|type) \*?$");
 static LINK_TO_CODE: Pattern =
     pattern!(r"^(?: ?(?:is|ist|est|es|lautet|是|は))?[ :：=*\x22'\[(-]*$");
 static INSTRUCTION: Pattern = pattern!(r"(?-u:\b)(?:enter|use|type) \*?$");
@@ -41,9 +51,9 @@ static OTHER_CODE: Pattern = pattern!(
 );
 /// A label that makes the next number something else. Group 1 is a colon or verb after it.
 static OTHER_LABEL: Pattern = pattern!(
-    r"(?:(?-u:\b)(?:order|invoice|receipt|ref|reference|ticket|case|account|customer|member|",
-    r"booking|transaction|tracking|id|phone|tel|mobile|call|call us|text|dial|fax|ext|suite|box|",
-    r"total|amount|price|balance|ending|copyright|usd|eur|gbp)|[©$€£¥#§])\.?",
+    r"(?:(?-u:\b)(?:order|invoice|receipt|reference|ticket|case|account|customer|member|",
+    r"booking|transaction|tracking|id|phone|mobile|call|call us|text|dial|fax|suite|box|",
+    r"total|amount|price|balance|ending|copyright|usd|eur|gbp|(?:ref|tel|ext)\.?)|[©$€£¥#§])",
     r"(?: (?:number|confirmation|no\.?|nr\.?|id|at|on|in|with|of))?( ?:| is)?[ *]*$",
 );
 static UNIT: Pattern = pattern!(
@@ -91,7 +101,8 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
             for (start, written) in split_run(run.start(), run.as_str()) {
                 let evidence = match (&line[..start], above.last()) {
                     (_, previous) if is_word(written) => previous
-                        .filter(|it| written == content && announces_code(it))
+                        .filter(|_| written == content && !STATE.is_match(written))
+                        .filter(|it| announces_code(it))
                         .map(|_| Evidence::Lettered),
                     _ if run.as_str() == content => judge_alone(&above),
                     // The sentence was wrapped just before the candidate.
@@ -115,12 +126,13 @@ fn scan(text: &str, found: &mut Vec<(Evidence, String)>) {
 }
 
 /// One line for each cell of a table, after the heading of its column if it has one. Cells that
-/// each hold a piece of a code stay together.
+/// each hold a piece of a code stay together, as do lines of one digit each.
 fn reading_order(text: &str) -> Vec<String> {
     let has_digit = |cell: &String| cell.contains(char::is_numeric);
     let is_piece = |cell: &String| cell.len() <= 3 && has_digit(cell);
     let (mut lines, mut previous) = (Vec::new(), Vec::new());
-    for line in text.replace(['\u{2010}', '\u{2011}'], "-").lines() {
+    let text = text.replace(['\u{2010}', '\u{2011}'], "-");
+    for line in INITIALLED.replace_all(&text, "$1$2").lines() {
         let cells = cells(line);
         let row = cells.chunk_by(|left, right| is_piece(left) && is_piece(right));
         let row: Vec<_> = row.map(|pieces| pieces.join(" ")).collect();
@@ -134,7 +146,9 @@ fn reading_order(text: &str) -> Vec<String> {
         }
         previous = row;
     }
-    lines
+    let is_digit = |line: &String| matches!(line.as_bytes(), [b'0'..=b'9']);
+    let runs = lines.chunk_by(|upper, lower| is_digit(upper) && is_digit(lower));
+    runs.map(|digits| digits.join(" ")).collect()
 }
 
 /// The codes that a run may be: itself, or the long numbers in a row of them.
@@ -211,7 +225,10 @@ fn judge_in_line(before: &str, written: &str, after: &str) -> Option<Evidence> {
     }
     let is_to_be_typed =
         INSTRUCTION.is_match(near) && after.trim_start_matches('*').starts_with(" to ");
-    if is_to_be_typed || CODE_WORD.is_match(last_sentence(near)) {
+    // "To save 20%, enter SAVE20" has the same form, so letters rule it out.
+    let has_purpose = !written.contains(char::is_alphabetic)
+        && PURPOSE_THEN_INSTRUCTION.is_match(last_sentence(&far));
+    if is_to_be_typed || has_purpose || CODE_WORD.is_match(last_sentence(near)) {
         return Some(Evidence::Near);
     }
     // Too many things have four digits for a loose keyword to be enough.
@@ -239,6 +256,9 @@ fn continues_a_value(before: &str, after: &str) -> bool {
 /// In "your code for order 1234" the number is the order's. In "the code for your order: 1234", or
 /// on the line below, it is the code.
 fn is_labelled_otherwise(before: &str, line_ends: bool) -> bool {
+    if line_ends && ACCOUNT_TO_VERIFY.is_match(before) {
+        return false;
+    }
     OTHER_LABEL.captures(last(before, NEAR)).is_some_and(|label| {
         let is_set_off = line_ends || label.get(1).is_some();
         !is_set_off || !CODE_WORD.is_match(last_sentence(before))

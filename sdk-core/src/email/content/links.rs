@@ -25,6 +25,10 @@ static ACTION: Pattern = pattern!(
     r"potwierd|hasł|doğrula|подтвер|парол|войти|активир|確認|認証|再設定|ログイン|验证|驗證|激活|",
     r"重置|登录|인증|비밀번호|로그인",
 );
+/// A button that only says to go on. It is an action if its link has a token.
+static ONWARD: Pattern = pattern!(
+    r"^(?:get started|let.s (?:go|get started)|continue(?: to|\W*$)|proceed|finish|complete )",
+);
 /// These carry a token too, and a test must never follow one by mistake.
 static OPT_OUT: Pattern = pattern!(
     r"unsubscribe|opt[-_ ]?out|preferences|manage[-_ ](?:your )?(?:email|notification|subscription)|",
@@ -107,7 +111,9 @@ fn judge(url: Url, wording: Wording, topics: &[&str]) -> Option<(ExtractedLink, 
     let (said, whole) = (label.to_lowercase(), format!("{url} {label}").to_lowercase());
     let rest = &url[Position::BeforePath..];
     let (names_action, is_past_home_page) = (ACTION.is_match(&whole), rest != "/");
-    let action = names_action || (is_past_home_page && ACTION.is_match(&lead));
+    let action = names_action
+        || (is_past_home_page && ACTION.is_match(&lead))
+        || (ONWARD.is_match(&said) && has_secret(rest));
     let is_personal = action && has_secret(rest);
 
     let place = format!("{} {said}", &url[..Position::AfterPath]).to_lowercase();

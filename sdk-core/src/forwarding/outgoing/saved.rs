@@ -9,7 +9,7 @@ use crate::{
     Error, Field, Request, Result, Secret, Timestamp,
     forwarding::{
         Destination, DestinationFormat, DestinationHeader, DestinationHeaderInput,
-        DestinationInput, validate_destination_input,
+        DestinationInput, validate::ensure_body_template_is_used, validate_destination_input,
     },
     rules::Filter,
 };
@@ -55,6 +55,7 @@ impl SavedDestination {
         let email = input.email.unwrap_or(self.shown.email);
         let input = DestinationInput { http: Some(http), email: Some(email), ..input };
         validate_destination_input(&input)?;
+        ensure_body_template_is_used(&input, input.format.unwrap_or(self.format))?;
         if let Some(headers) = input.headers {
             self.headers = headers.into_iter().map(|it| self.header(it)).collect::<Result<_>>()?;
         }

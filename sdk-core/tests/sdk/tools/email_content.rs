@@ -34,6 +34,14 @@ fn codes_are_found_however_they_are_set() {
         ("", "Enter this code:\r\n\r\n    *A7K2QZ*\r\n", "A7K2QZ"),
         ("", "Your confirmation code is WDJB-MJHT", "WDJBMJHT"),
         ("", "G-482913 is your verification code.", "482913"),
+        ("", "Your code is G-482913", "482913"),
+        ("", "<p>Your code</p><h1>G-482913</h1>", "482913"),
+        ("", "<p>Hi user12345, please verify your account.</p><h1>482913</h1>", "482913"),
+        ("", "<p>Hi user12345, please confirm your account.</p><h1>482913</h1>", "482913"),
+        ("", "<p>Activate your account</p><h1>482913</h1>", "482913"),
+        ("", "<p>To finish signing up, enter 482913</p>", "482913"),
+        ("", "<p>Your verification code<div>4<div>8<div>2<div>9<div>1<div>3", "482913"),
+        ("", "<p>Your code is:</p><h1>KXQPTM</h1>", "KXQPTM"),
         ("", "Use 482913 to verify your email.", "482913"),
         ("", "Use this code to verify your account: 482913", "482913"),
         (
@@ -82,6 +90,9 @@ fn other_numbers_are_not_codes() {
         ("", "<tr><th>Order<th>Code<th>Price<tr><td>558812<td>482913<td>1299", "482913"),
         ("", "<tr><td>Order<td>558812<tr><td>Code<td>482913<tr><td>Price<td>1299", "482913"),
         ("", "Security alert: sign-in from Chrome 1200", ""),
+        ("", "<p>Your code is:</p><h1>EXPIRED</h1>", ""),
+        ("", "To save 20%, enter SAVE20", ""),
+        ("Security notice", "<p>Your account</p><p>88231947</p><p>Ref.</p><p>558812</p>", ""),
         ("", "We shipped 482913 parcels.", ""),
     ]);
 }
@@ -110,6 +121,18 @@ fn the_action_link_comes_first_and_footers_are_dropped() {
         { "url": "https://acme.test/blog", "label": "Blog", "action": false },
     ]);
     assert_eq!(json!(extract("", html).links), expected);
+}
+
+#[test]
+fn a_button_that_goes_on_beats_the_login_page_if_it_has_a_token() {
+    let login = "https://shop.test/login";
+    let first = |url: &str| {
+        extract("", &format!("<a href='{url}'>Get started</a> <a href='{login}'>Log in</a>"))
+            .first_link(true)
+    };
+    let personal = "http://localhost:3000/c/Zk3x9Qm2LpA7vB1nR8sT4uW6yE0cD5fG";
+    assert_eq!(first(personal).unwrap(), personal);
+    assert_eq!(first("https://shop.test/guide").unwrap(), login);
 }
 
 #[test]

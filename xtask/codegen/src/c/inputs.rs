@@ -55,7 +55,11 @@ pub fn add_options(api: &Api, name: &str, all: &mut IndexMap<String, Options>) -
 
 fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Option<Member> {
     let is_function = |field: &Field| matches!(field.kind.present(), Type::Callback { .. });
-    let mut doc = field.doc.clone();
+    // A NULL member is left out, so it cannot stand for JSON's null.
+    let mut doc = field.doc.replace(
+        "Null asks for untagged mail.",
+        r#"NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail."#,
+    );
     let (suffix, kind, method) = match field.kind.present() {
         kind if views::is_text(api, kind) => ("", "Text".to_owned(), "text"),
         Type::Bool => ("", "whk_switch".into(), "switch"),
@@ -71,7 +75,14 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
         kind @ Type::Callback { .. } => ("", function(kind)?.into(), "function"),
         Type::Named(name) => match (name.as_str(), &api.definitions[name].shape) {
             ("Matcher", _) => ("", "Option<&'static whk_matcher>".into(), "matcher"),
-            ("TextCriterion", _) => ("", "Text".into(), "text"),
+            ("TextCriterion", _) => {
+                let plain = doc.split(", or a pattern").next().unwrap_or_default();
+                let (plain, key) = (plain.trim_end_matches('.'), &field.name);
+                doc = format!(
+                    r#"{plain}. A pattern goes in `more_json`: `{{"{key}":{{"regex":"a+"}}}}`."#
+                );
+                ("", "Text".into(), "text")
+            }
             ("Body", _) => ("", "whk_bytes".into(), "body"),
             ("CredentialsFile", _) => {
                 doc = doc.replace("false", "empty text");

@@ -1,6 +1,12 @@
 //! Doc comments in Go's manner: they start with the name, and have no Markdown.
 
 const WIDTH: usize = 96;
+/// Names in doc comments that Go spells in its own way.
+const RESPELLED: [(&str, &str); 3] = [
+    ("`advance_clock`", "AdvanceClock"),
+    ("`endpoint_url`", "endpointURL"),
+    ("`get_access_token`", "a token source"),
+];
 
 /// The comment of a function: "Lists…" or "The id…" becomes a sentence about `name`.
 pub fn function(name: &str, doc: &str) -> String {
@@ -34,6 +40,7 @@ pub fn setting(name: &str, doc: &str) -> String {
 /// Any text as `//` lines.
 pub fn plain(doc: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
+    let doc = RESPELLED.iter().fold(doc.to_owned(), |doc, (rust, go)| doc.replace(rust, go));
     for paragraph in doc.replace('`', "").split("\n\n").filter(|text| !text.is_empty()) {
         lines.extend((!lines.is_empty()).then(|| "//".to_owned()));
         let mut line = "//".to_owned();

@@ -151,6 +151,8 @@ impl Function {
         let mut doc = row.doc.clone();
         if matches!(row.result, Type::Optional(_)) && results.starts_with("(*") {
             doc += " The result is nil when there is none.";
+        } else if matches!(row.result, Type::Optional(_)) && results.starts_with("(string") {
+            doc += " The result is \"\" when there is none, which is no error.";
         }
         let (receiver, holder) = receiver.unzip();
         let (receiver, parameters) = (receiver.unwrap_or_default(), list(&parameters));

@@ -1,6 +1,7 @@
 //! Structs and enums.
 
 use anyhow::{Result, bail};
+use heck::ToSnakeCase;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -68,7 +69,9 @@ impl Model {
                 Self {
                     keeps_source,
                     converts: (keeps_source || has_time) && definition.is_output && !has_function,
-                    has_secret: fields.iter().any(types::is_secret),
+                    has_secret: fields
+                        .iter()
+                        .any(|one| holds_secret(api, &one.kind, &mut Vec::new())),
                     fields: members,
                     ..model
                 }
@@ -105,15 +108,44 @@ fn field(api: &Api, owner: &Definition, all: &[Field], field: &Field) -> Result<
     // A zero that is left out would be read back as the fallback.
     let is_always_there =
         owner.is_output && field.is_always_written && (default.is_none() || fallback.is_some());
-    let is_kept = field.is_required || is_always_there && field.kind == *field.kind.present();
+    // No enum has the value "", so there a zero must ask for the default.
+    let is_enum = matches!(&field.kind, Type::Named(name) if matches!(api.definitions[name].shape, Shape::Enum(_)));
+    let is_kept =
+        field.is_required || is_always_there && !is_enum && field.kind == *field.kind.present();
     let omission = if is_kept && kind != "time.Time" { "" } else { ",omitzero" };
     let wire = format!(" wire:\"{}\"", settings.join(","));
     let wire = if settings.is_empty() { "" } else { &wire };
     Ok(Some(Member {
         name: name.map_or_else(|| names::exported(&field.name), str::to_owned),
-        comment: comments::plain(&field.doc),
+        comment: comments::plain(&with_go_names(&field.doc, all)),
         rest: format!("{kind} `json:\"{}{omission}\"{wire}`", field.name),
     }))
+}
+
+/// `doc` with the fields that it names in snake case spelled as Go does.
+fn with_go_names(doc: &str, fields: &[Field]) -> String {
+    let compound = fields.iter().map(|one| one.name.to_snake_case()).filter(|it| it.contains('_'));
+    compound.fold(doc.to_owned(), |doc, name| {
+        doc.replace(&format!("`{name}`"), &names::exported(&name))
+    })
+}
+
+/// Whether a value has a secret at any depth. `seen` ends the walk through a recursive type.
+fn holds_secret<'a>(api: &'a Api, kind: &'a Type, seen: &mut Vec<&'a str>) -> bool {
+    match kind.present() {
+        Type::Secret => true,
+        Type::List(item) | Type::Map(item) => holds_secret(api, item, seen),
+        Type::Union(choices) => choices.iter().any(|one| holds_secret(api, one, seen)),
+        Type::Named(name) if !seen.contains(&name.as_str()) => {
+            seen.push(name);
+            match &api.definitions[name].shape {
+                Shape::Struct(all) => all.iter().any(|one| holds_secret(api, &one.kind, seen)),
+                Shape::Alias(kind) => holds_secret(api, kind, seen),
+                Shape::Enum(_) | Shape::Native => false,
+            }
+        }
+        _ => false,
+    }
 }
 
 fn setting(kind: &Type) -> Option<&'static str> {

@@ -67,6 +67,7 @@ const FIELDS: &[(&str, [&str; 3])] = &[
     ("Destination.retrySeconds", ["Retry", "time.Duration", "seconds"]),
     ("Destination.throttleSeconds", ["Throttle", "time.Duration", "seconds"]),
     ("Destination.delaySeconds", ["Delay", "time.Duration", "seconds"]),
+    ("DestinationInput.bodyTemplate", ["", "", "text"]),
     ("DestinationInput.retrySeconds", ["Retry", "Field[time.Duration]", "seconds"]),
     ("DestinationInput.throttleSeconds", ["Throttle", "Field[time.Duration]", "seconds"]),
     ("DestinationInput.delaySeconds", ["Delay", "Field[time.Duration]", "seconds"]),

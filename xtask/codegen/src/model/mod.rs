@@ -56,5 +56,9 @@ impl Api {
 
 /// A Rust doc comment as plain Markdown, in which a link to an item is only its name.
 fn plain_doc(doc: &str) -> String {
-    doc.trim().replace("[`", "`").replace("`]", "`")
+    let mut pieces = doc.trim().split("](crate::");
+    let first = pieces.next().unwrap_or_default();
+    let rest = pieces.map(|piece| piece.split_once(')').map_or(piece, |(_, after)| after));
+    let parts: Vec<_> = [first].into_iter().chain(rest).collect();
+    parts.join("]").replace("[`", "`").replace("`]", "`")
 }

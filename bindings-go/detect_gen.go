@@ -12,7 +12,8 @@ func DetectWebhookInfo(request *Request) (*DetectedWebhook, error) {
 	return native.Run[*DetectedWebhook]("detect.detectWebhookInfo", request)
 }
 
-// DetectWebhookProvider gives the id of the provider that a request looks like.
+// DetectWebhookProvider gives the id of the provider that a request looks like. The result is
+// "" when there is none, which is no error.
 func DetectWebhookProvider(request *Request) (string, error) {
 	return native.Run[string]("detect.detectWebhookProvider", request)
 }

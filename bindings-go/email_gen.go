@@ -45,7 +45,8 @@ func IsValidEmailTag(tag, slug string) bool {
 	return native.Value[bool]("email.isValidEmailTag", tag, wire.OrNull(slug))
 }
 
-// ExtractCode returns the likeliest one-time code in a mail, if it has one.
+// ExtractCode returns the likeliest one-time code in a mail, if it has one. The result is ""
+// when there is none, which is no error.
 func ExtractCode(email *Request) (string, error) {
 	return native.Run[string]("email.extractCode", email)
 }

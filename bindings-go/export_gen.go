@@ -7,7 +7,7 @@ import (
 )
 
 // ToCurl returns a curl command for a POSIX shell that sends the capture's exact bytes to
-// endpoint_url plus its path and query.
+// endpointURL plus its path and query.
 func ToCurl(request *Request, endpointURL string) (string, error) {
 	return native.Run[string]("export.toCurl", request, endpointURL)
 }

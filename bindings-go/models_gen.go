@@ -395,7 +395,7 @@ type DestinationFilter struct {
 	// At most 10 conditions. With none, everything passes.
 	Conditions []ResponseRuleCondition `json:"conditions"`
 	// Whether all must hold (the default) or any.
-	Logic Logic `json:"logic" wire:"default=and"`
+	Logic Logic `json:"logic,omitzero" wire:"default=and"`
 }
 
 // DestinationFormat is the form in which a destination gets captures.
@@ -462,8 +462,9 @@ type DestinationInput struct {
 	Format Field[DestinationFormat] `json:"format,omitzero"`
 	// Which captures it takes. Default: all.
 	Filter Field[DestinationFilter] `json:"filter,omitzero"`
-	// The JSON value, with placeholders in its strings, that the format template sends.
-	BodyTemplate Field[any] `json:"bodyTemplate,omitzero"`
+	// The JSON value, with placeholders in its strings, that the format template sends. An object
+	// or array may be given as its JSON text.
+	BodyTemplate Field[any] `json:"bodyTemplate,omitzero" wire:"text"`
 	// The text, with placeholders, that the format chat sends; at most 4000 characters.
 	MessageTemplate Field[string] `json:"messageTemplate,omitzero"`
 	// The key that signs the format mailgun. It never comes back.
@@ -499,6 +500,8 @@ func (d DestinationInput) LogValue() slog.Value { return slog.StringValue(wire.R
 type DestinationPreview struct {
 	// The capture that was used.
 	Request DestinationRequest `json:"request"`
+	// What in its templates opens like a placeholder and is none.
+	Warnings []string `json:"warnings,omitzero"`
 	// Whether the destination takes captures of its kind.
 	TakesKind bool `json:"takesKind"`
 	// Whether the filter takes it.
@@ -769,7 +772,7 @@ type Endpoint struct {
 	SharedWith []TeamShare `json:"sharedWith,omitzero"`
 	// The teams through which the caller sees it.
 	FromTeams []TeamShare `json:"fromTeams,omitzero"`
-	// The first of from_teams.
+	// The first of FromTeams.
 	FromTeam *TeamShare `json:"fromTeam,omitzero"`
 	// The JSON that this was read from, with any members that this release does not know.
 	Raw json.RawMessage `json:"-" wire:"raw"`
@@ -1554,7 +1557,7 @@ type TextChange struct {
 	Right string `json:"right"`
 }
 
-// TokenRequest says what the client needs from get_access_token.
+// TokenRequest says what the client needs from a token source.
 type TokenRequest struct {
 	// Whether the server has just refused the last token.
 	ForceRefresh bool `json:"forceRefresh"`

@@ -118,7 +118,7 @@ type CaptureOptions struct {
 	Match Matcher `json:"match,omitzero"`
 	// A name of at most 100 characters.
 	Name string `json:"name,omitzero"`
-	// Whether it expires; after 12 hours unless expires_in says otherwise.
+	// Whether it expires; after 12 hours unless ExpiresIn says otherwise.
 	Ephemeral bool `json:"ephemeral,omitzero"`
 	// How long it lasts.
 	ExpiresIn time.Duration `json:"expiresIn,omitzero"`
@@ -167,11 +167,20 @@ type ConfigureForwardingOptions struct {
 	SentField Field[string] `json:"sentField,omitzero"`
 }
 
+// String gives the fields, and hides the secret ones.
+func (c ConfigureForwardingOptions) String() string { return wire.Redacted(c) }
+
+// GoString hides the secret fields from %#v.
+func (c ConfigureForwardingOptions) GoString() string { return wire.Redacted(c) }
+
+// LogValue hides the secret fields from log/slog.
+func (c ConfigureForwardingOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(c)) }
+
 // CreateEndpointOptions is the settings of a new endpoint.
 type CreateEndpointOptions struct {
 	// A name of at most 100 characters.
 	Name string `json:"name,omitzero"`
-	// Whether it expires; after 12 hours unless expires_in says otherwise.
+	// Whether it expires; after 12 hours unless ExpiresIn says otherwise.
 	Ephemeral bool `json:"ephemeral,omitzero"`
 	// How long it lasts.
 	ExpiresIn time.Duration `json:"expiresIn,omitzero"`
@@ -259,7 +268,7 @@ type ListOptions struct {
 	Kind RequestKind `json:"kind,omitzero"`
 }
 
-// LocalServerOptions is the settings of a LocalServer(crate::LocalServer). All are optional.
+// LocalServerOptions is the settings of a LocalServer. All are optional.
 type LocalServerOptions struct {
 	// The port of the API, on 127.0.0.1. Absent or 0: the one that data last used, or any.
 	Port int `json:"port,omitzero"`
@@ -281,7 +290,7 @@ type LocalServerOptions struct {
 	PowSecret string `json:"powSecret,omitzero" wire:"secret"`
 	// The audience of challenges; the base URL by default.
 	PowAudience string `json:"powAudience,omitzero"`
-	// The least time between claim polls, in whole seconds: 1 s, or 5 s with hosted_limits.
+	// The least time between claim polls, in whole seconds: 1 s, or 5 s with HostedLimits.
 	ClaimInterval time.Duration `json:"claimInterval,omitzero"`
 	// Refuses anonymous registration with anonymous_not_enabled.
 	AnonymousDisabled bool `json:"anonymousDisabled,omitzero"`
@@ -291,17 +300,17 @@ type LocalServerOptions struct {
 	AgentTokenLifetime time.Duration `json:"agentTokenLifetime,omitzero"`
 	// The live endpoints of all sandboxes together, before sandbox_full; 200 by default.
 	SandboxPool int `json:"sandboxPool,omitzero"`
-	// The live sandboxes before temporarily_unavailable: any, or 500 with hosted_limits.
+	// The live sandboxes before temporarily_unavailable: any, or 500 with HostedLimits.
 	MaxSandboxes int `json:"maxSandboxes,omitzero"`
-	// The agents of an account before too_many_agents: any, or 10 with hosted_limits.
+	// The agents of an account before too_many_agents: any, or 10 with HostedLimits.
 	MaxAgents int `json:"maxAgents,omitzero"`
-	// The captures of an account in one period: a billion, or 50 with hosted_limits.
+	// The captures of an account in one period: a billion, or 50 with HostedLimits.
 	CaptureQuota int `json:"captureQuota,omitzero"`
 	// The size past which the oldest captures go: 512 MiB in memory, no limit with data.
 	RetentionBytes int `json:"retentionBytes,omitzero"`
 	// What the server's clock shows at the start; this machine's time by default.
 	StartTime time.Time `json:"startTime,omitzero"`
-	// Stops the server's clock, so that only advance_clock moves it.
+	// Stops the server's clock, so that only AdvanceClock moves it.
 	FrozenClock bool `json:"frozenClock,omitzero"`
 }
 
@@ -339,6 +348,12 @@ type PreviewDestinationOptions struct {
 	// The capture to build the delivery from. Default: the newest, or a sample.
 	RequestID string `json:"requestId,omitzero"`
 }
+
+// Format prints the fields, and hides the secret ones.
+func (p PreviewDestinationOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(p)) }
+
+// LogValue hides the secret fields from log/slog.
+func (p PreviewDestinationOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(p)) }
 
 // PreviewResponseOptions says what to preview. A setting that is left out means the saved one.
 type PreviewResponseOptions struct {
@@ -391,6 +406,12 @@ type ReplayOptions struct {
 	// signature, which a handler may find too old.
 	Sign *SignOptions `json:"sign,omitzero"`
 }
+
+// Format prints the fields, and hides the secret ones.
+func (r ReplayOptions) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(r)) }
+
+// LogValue hides the secret fields from log/slog.
+func (r ReplayOptions) LogValue() slog.Value { return slog.StringValue(wire.Redacted(r)) }
 
 // RetryOptions says when to repeat a failed call. Calls that are not idempotent are repeated
 // only after a 429.

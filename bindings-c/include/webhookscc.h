@@ -594,13 +594,13 @@ typedef struct {
 
 // Which of an endpoint's mails to read.
 typedef struct {
-  // Exactly this tag. Null asks for untagged mail.
+  // Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
   const char *tag;
-  // Part of the subject, in the same case, or a pattern to search it with.
+  // Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
   const char *subject;
-  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  // A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
   const char *from;
-  // The same over To, Cc and the address that the mail was delivered to.
+  // The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
   const char *to;
   // How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000.
   int64_t limit;
@@ -616,13 +616,13 @@ typedef struct {
 
 // Which mail to wait for, and how long.
 typedef struct {
-  // Exactly this tag. Null asks for untagged mail.
+  // Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
   const char *tag;
-  // Part of the subject, in the same case, or a pattern to search it with.
+  // Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
   const char *subject;
-  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  // A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
   const char *from;
-  // The same over To, Cc and the address that the mail was delivered to.
+  // The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
   const char *to;
   // How long to wait. Default: 30 s, or 60 s for mail.
   int64_t timeout_ms;
@@ -911,13 +911,13 @@ typedef struct {
 
 // The endpoint to make for an action, and the mail to wait for on it.
 typedef struct {
-  // Exactly this tag. Null asks for untagged mail.
+  // Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
   const char *tag;
-  // Part of the subject, in the same case, or a pattern to search it with.
+  // Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
   const char *subject;
-  // A whole From address in any case, or a pattern to search `Name <address>` with.
+  // A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
   const char *from;
-  // The same over To, Cc and the address that the mail was delivered to.
+  // The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
   const char *to;
   // How long to wait after the action. Default: 30 s, or 60 s for mail.
   int64_t timeout_ms;
@@ -1045,7 +1045,7 @@ typedef struct {
   const char *more_json;
 } whk_extract_link_options;
 
-// The settings of a `LocalServer`(crate::LocalServer). All are optional.
+// The settings of a `LocalServer`. All are optional.
 typedef struct {
   // The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any.
   int64_t port;

@@ -88,6 +88,12 @@ type ClaimPoll struct {
 	Claimed *Claimed `json:"claimed,omitzero"`
 }
 
+// Format prints the fields, and hides the secret ones.
+func (c ClaimPoll) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(c)) }
+
+// LogValue hides the secret fields from log/slog.
+func (c ClaimPoll) LogValue() slog.Value { return slog.StringValue(wire.Redacted(c)) }
+
 // ClaimStatus says where a claim stands.
 type ClaimStatus = string
 
@@ -135,6 +141,12 @@ type IdentityAssertionResult struct {
 	// The claim that the account's owner must approve first, when it was not.
 	Interaction *ServiceAuthRegistration `json:"interaction,omitzero"`
 }
+
+// Format prints the fields, and hides the secret ones.
+func (i IdentityAssertionResult) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(i)) }
+
+// LogValue hides the secret fields from log/slog.
+func (i IdentityAssertionResult) LogValue() slog.Value { return slog.StringValue(wire.Redacted(i)) }
 
 // SandboxOffer says what a registration may use of the sandbox.
 type SandboxOffer = webhookscc.SandboxOffer

@@ -49,6 +49,12 @@ type ResolvedSlot struct {
 	Slot AgentSlot `json:"slot"`
 }
 
+// Format prints the fields, and hides the secret ones.
+func (r ResolvedSlot) Format(out fmt.State, _ rune) { fmt.Fprint(out, wire.Redacted(r)) }
+
+// LogValue hides the secret fields from log/slog.
+func (r ResolvedSlot) LogValue() slog.Value { return slog.StringValue(wire.Redacted(r)) }
+
 // SlotName is the two places that a server has in the file.
 type SlotName = string
 

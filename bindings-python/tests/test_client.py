@@ -52,6 +52,11 @@ def test_errors_are_also_the_builtin_ones(server, client, endpoint):
         client.requests.wait_for(endpoint.slug, timeout=5)
     assert pickle.loads(pickle.dumps(caught.value)).timeout_ms == 5
     assert "milliseconds" in str(caught.value)
+    with pytest.raises(builtins.TimeoutError, match="milliseconds"):
+        client.emails.wait_for(endpoint.slug, timeout=5)
+    with pytest.raises(builtins.TimeoutError) as caught:
+        client.requests.wait_for(endpoint.slug, timeout="300ms")
+    assert "milliseconds" not in str(caught.value)
     server.inject_fault(drop="before_handling", times=2)
     with pytest.raises(ConnectionError):
         client.usage()

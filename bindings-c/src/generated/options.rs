@@ -550,13 +550,13 @@ impl Options for whk_subscribe_options {
 /// Which of an endpoint's mails to read.
 #[repr(C)]
 pub struct whk_list_emails_options {
-    /// Exactly this tag. Null asks for untagged mail.
+    /// Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
     tag: Text,
-    /// Part of the subject, in the same case, or a pattern to search it with.
+    /// Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
     subject: Text,
-    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    /// A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
     from: Text,
-    /// The same over To, Cc and the address that the mail was delivered to.
+    /// The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
     to: Text,
     /// How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000.
     limit: i64,
@@ -589,13 +589,13 @@ impl Options for whk_list_emails_options {
 /// Which mail to wait for, and how long.
 #[repr(C)]
 pub struct whk_wait_for_email_options {
-    /// Exactly this tag. Null asks for untagged mail.
+    /// Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
     tag: Text,
-    /// Part of the subject, in the same case, or a pattern to search it with.
+    /// Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
     subject: Text,
-    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    /// A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
     from: Text,
-    /// The same over To, Cc and the address that the mail was delivered to.
+    /// The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
     to: Text,
     /// How long to wait. Default: 30 s, or 60 s for mail.
     timeout_ms: i64,
@@ -1147,13 +1147,13 @@ impl Options for whk_capture_options {
 /// The endpoint to make for an action, and the mail to wait for on it.
 #[repr(C)]
 pub struct whk_capture_email_options {
-    /// Exactly this tag. Null asks for untagged mail.
+    /// Exactly this tag. NULL takes any; `{"tag":null}` in `more_json` asks for untagged mail.
     tag: Text,
-    /// Part of the subject, in the same case, or a pattern to search it with.
+    /// Part of the subject, in the same case. A pattern goes in `more_json`: `{"subject":{"regex":"a+"}}`.
     subject: Text,
-    /// A whole From address in any case, or a pattern to search `Name <address>` with.
+    /// A whole From address in any case. A pattern goes in `more_json`: `{"from":{"regex":"a+"}}`.
     from: Text,
-    /// The same over To, Cc and the address that the mail was delivered to.
+    /// The same over To, Cc and the address that the mail was delivered to. A pattern goes in `more_json`: `{"to":{"regex":"a+"}}`.
     to: Text,
     /// How long to wait after the action. Default: 30 s, or 60 s for mail.
     timeout_ms: i64,
@@ -1475,7 +1475,7 @@ impl Options for whk_extract_link_options {
     }
 }
 
-/// The settings of a `LocalServer`(crate::LocalServer). All are optional.
+/// The settings of a `LocalServer`. All are optional.
 #[repr(C)]
 pub struct whk_local_server_options {
     /// The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any.

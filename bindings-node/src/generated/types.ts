@@ -770,6 +770,8 @@ export interface SenderTime {
 export interface DestinationPreview {
   /** The capture that was used. */
   request: DestinationRequest;
+  /** What in its templates opens like a placeholder and is none. */
+  warnings?: string[];
   /** Whether the destination takes captures of its kind. */
   takesKind: boolean;
   /** Whether the filter takes it. */
@@ -1806,7 +1808,10 @@ export interface DestinationInput extends CallOptions {
   format?: DestinationFormat;
   /** Which captures it takes. Default: all. */
   filter?: DestinationFilter | null;
-  /** The JSON value, with placeholders in its strings, that the format `template` sends. */
+  /**
+   * The JSON value, with placeholders in its strings, that the format `template` sends. An
+   * object or array may be given as its JSON text.
+   */
   bodyTemplate?: unknown;
   /** The text, with placeholders, that the format `chat` sends; at most 4000 characters. */
   messageTemplate?: string | null;
@@ -2152,7 +2157,7 @@ export interface ExtractLinkOptions {
   actionOnly?: boolean;
 }
 
-/** The settings of a `LocalServer`(crate::LocalServer). All are optional. */
+/** The settings of a `LocalServer`. All are optional. */
 export interface LocalServerOptions extends CallOptions {
   /** The port of the API, on 127.0.0.1. Absent or 0: the one that `data` last used, or any. */
   port?: number;

@@ -1418,7 +1418,7 @@ class Destinations(Namespace):
             format: The form in which captures are sent. Default: `auto`.
             filter: Which captures it takes. Default: all.
             body_template: The JSON value, with placeholders in its strings, that the format
-                `template` sends.
+                `template` sends. An object or array may be given as its JSON text.
             message_template: The text, with placeholders, that the format `chat` sends; at
                 most 4000 characters.
             mailgun_signing_key: The key that signs the format `mailgun`. It never comes back.
@@ -1498,7 +1498,7 @@ class Destinations(Namespace):
             format: The form in which captures are sent. Default: `auto`.
             filter: Which captures it takes. Default: all.
             body_template: The JSON value, with placeholders in its strings, that the format
-                `template` sends.
+                `template` sends. An object or array may be given as its JSON text.
             message_template: The text, with placeholders, that the format `chat` sends; at
                 most 4000 characters.
             mailgun_signing_key: The key that signs the format `mailgun`. It never comes back.

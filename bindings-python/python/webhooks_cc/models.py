@@ -989,6 +989,8 @@ class DestinationPreview(Model):
 
     request: DestinationRequest = member("request", DestinationRequest)
     """The capture that was used."""
+    warnings: list[str] = member("warnings", list)
+    """What in its templates opens like a placeholder and is none."""
     takes_kind: bool = member("takesKind", bool)
     """Whether the destination takes captures of its kind."""
     filter_passes: bool = member("filterPasses", bool)
@@ -1777,7 +1779,9 @@ class DestinationInput(Model):
     filter: DestinationFilter | Mapping[str, Any] | None = optional("filter", DestinationFilter)
     """Which captures it takes. Default: all."""
     body_template: Any = optional("bodyTemplate")
-    """The JSON value, with placeholders in its strings, that the format `template` sends."""
+    """The JSON value, with placeholders in its strings, that the format `template` sends. An
+    object or array may be given as its JSON text.
+    """
     message_template: str | None = optional("messageTemplate", str)
     """The text, with placeholders, that the format `chat` sends; at most 4000 characters."""
     mailgun_signing_key: str | None = optional("mailgunSigningKey", str, secret=True)

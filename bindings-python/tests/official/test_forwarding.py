@@ -38,7 +38,7 @@ def test_create_get_update_list_reorder_and_delete(client, endpoint, receiver):
         url=receiver.url,
         name="shop",
         filter={"conditions": [PAID]},
-        message_template="{{id}}",
+        sent_field="created",
         headers=[{"name": "X-Key", "value": "0123456789"}],
         retry_seconds=0,
     )
@@ -48,8 +48,8 @@ def test_create_get_update_list_reorder_and_delete(client, endpoint, receiver):
     assert destinations.get(slug, first.id) == first
 
     kept = [{"name": "X-Key", "value": None}]
-    changed = destinations.update(slug, first.id, name=None, message_template=None, headers=kept)
-    assert (changed.name, changed.message_template) == (None, None)
+    changed = destinations.update(slug, first.id, name=None, sent_field=None, headers=kept)
+    assert (changed.name, changed.sent_field) == (None, None)
     assert (changed.filter, changed.headers) == (first.filter, first.headers)
 
     second = destinations.create(slug, url=receiver.url, filter=first.filter)

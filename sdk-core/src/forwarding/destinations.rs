@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     Destination, DestinationFormat, DestinationInput, DestinationPreview, DestinationTestResult,
     ListDestinationsOptions, PreviewDestinationOptions, TestDestinationOptions, calls::read_secret,
-    template_warnings, validate::ensure_body_template_is_used, validate_destination_input,
+    template_warnings, validate::ensure_templates_are_used, validate_destination_input,
 };
 use crate::{
     Error, Result, Secret, WebhooksCC,
@@ -42,7 +42,7 @@ impl Destinations<'_> {
             return Err(Error::invalid_input("A new destination needs a url"));
         }
         let input = input.with_template_read()?;
-        ensure_body_template_is_used(&input, input.format.unwrap_or(DestinationFormat::Auto))?;
+        ensure_templates_are_used(&input, input.format.unwrap_or(DestinationFormat::Auto))?;
         self.0.api.json(checked(Call::post(all(slug)?).json(&input), Some(&input))?).await
     }
 

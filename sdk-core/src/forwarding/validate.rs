@@ -59,20 +59,28 @@ pub fn validate_destination_input(input: &DestinationInput) -> Result<()> {
         input.headers.as_deref().and_then(headers_issue),
     ];
     issues.into_iter().flatten().next().map_or(Ok(()), |issue| Err(Error::invalid_input(issue)))?;
-    input.format.map_or(Ok(()), |format| ensure_body_template_is_used(input, format))
+    input.format.map_or(Ok(()), |format| ensure_templates_are_used(input, format))
 }
 
-/// Refuses a `bodyTemplate` for a destination whose `format` would ignore it.
-pub(super) fn ensure_body_template_is_used(
+/// Refuses a template that `format` would ignore. `auto` may turn out to be `chat`.
+pub(super) fn ensure_templates_are_used(
     input: &DestinationInput,
     format: DestinationFormat,
 ) -> Result<()> {
-    if input.body_template.value().is_none() || format == DestinationFormat::Template {
+    use DestinationFormat::{Auto, Chat, Template};
+
+    let (member, needed) = if input.body_template.value().is_some() && format != Template {
+        ("bodyTemplate", Template)
+    } else if input.message_template.value().is_some_and(|text| !text.trim().is_empty())
+        && !matches!(format, Auto | Chat)
+    {
+        ("messageTemplate", Chat)
+    } else {
         return Ok(());
-    }
-    let format = format.as_str();
+    };
+    let needed = needed.as_str();
     Err(Error::invalid_input(format!(
-        "The format {format} does not use a bodyTemplate; set format to template"
+        "The format in use ignores a {member}; set format to {needed}"
     )))
 }
 

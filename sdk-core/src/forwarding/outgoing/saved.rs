@@ -9,7 +9,7 @@ use crate::{
     Error, Field, Request, Result, Secret, Timestamp,
     forwarding::{
         Destination, DestinationFormat, DestinationHeader, DestinationHeaderInput,
-        DestinationInput, validate::ensure_body_template_is_used, validate_destination_input,
+        DestinationInput, validate::ensure_templates_are_used, validate_destination_input,
     },
     rules::Filter,
 };
@@ -55,18 +55,20 @@ impl SavedDestination {
         let email = input.email.unwrap_or(self.shown.email);
         let input = DestinationInput { http: Some(http), email: Some(email), ..input };
         validate_destination_input(&input)?;
-        ensure_body_template_is_used(&input, input.format.unwrap_or(self.format))?;
+        if let Some(url) = &input.url {
+            self.shown.url = url.trim().to_owned();
+        }
+        self.format = input.format.unwrap_or(self.format);
+        let is_plain = self.format == DestinationFormat::Auto && !self.is_on(&CHAT_HOSTS);
+        let in_use = if is_plain { DestinationFormat::AsReceived } else { self.format };
+        ensure_templates_are_used(&input, in_use)?;
         if let Some(headers) = input.headers {
             self.headers = headers.into_iter().map(|it| self.header(it)).collect::<Result<_>>()?;
         }
-        self.format = input.format.unwrap_or(self.format);
         input.mailgun_signing_key.apply(&mut self.mailgun_signing_key);
         self.mailgun_signing_key.take_if(|key| key.expose().is_empty());
 
         let shown = &mut self.shown;
-        if let Some(url) = input.url {
-            shown.url = url.trim().to_owned();
-        }
         (shown.http, shown.email, shown.updated_at) = (http, email, now);
         shown.enabled = input.enabled.unwrap_or(shown.enabled);
         shown.append_path = input.append_path.unwrap_or(shown.append_path);

@@ -60,6 +60,7 @@ async fn a_bad_setting_is_named_and_changes_nothing() {
         (json!({ "format": "template" }), "bodyTemplate"),
         (json!({ "bodyTemplate": { "a": ["{{bdoy}}"] } }), "{{bdoy}}"),
         (json!({ "bodyTemplate": ["{{body}}"] }), "set format to template"),
+        (json!({ "messageTemplate": "{{body}}" }), "set format to chat"),
         (json!({ "messageTemplate": "x".repeat(4001) }), "messageTemplate"),
         (json!({ "retrySeconds": 60 }), "retrySeconds"),
         (json!({ "delaySeconds": -1 }), "delaySeconds"),

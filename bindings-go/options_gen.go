@@ -495,7 +495,7 @@ type SignOptions struct {
 	// A test private key, for Discord, SendGrid and PayPal.
 	PrivateKey string `json:"privateKey,omitzero" wire:"secret"`
 	// The time to sign, in seconds since the epoch. The default is now.
-	Timestamp int `json:"timestamp,omitzero"`
+	Timestamp time.Time `json:"timestamp,omitzero" wire:"seconds"`
 }
 
 // Format prints the fields, and hides the secret ones.

@@ -3,6 +3,7 @@ package webhookscc
 import (
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"webhooks-cc/go/internal/native"
@@ -28,6 +29,15 @@ func (h Headers) Lookup(name string) (string, bool) {
 func (h Headers) Get(name string) string {
 	value, _ := h.Lookup(name)
 	return value
+}
+
+// Format prints the headers as a map, with each credential hidden.
+func (h Headers) Format(out fmt.State, verb rune) {
+	shown := map[string]string{}
+	if len(h) > 0 {
+		shown = native.Value[map[string]string]("requests.shownHeaders", map[string]string(h))
+	}
+	fmt.Fprintf(out, fmt.FormatString(out, verb), shown)
 }
 
 // Header returns the value of a header, whatever the case of its name, or "".

@@ -2,6 +2,7 @@ package webhookscc_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"regexp"
 	"strings"
@@ -120,5 +121,14 @@ func TestMailIsReadWithoutAServer(t *testing.T) {
 	}
 	if address, err := whk.FormatEmailAddress("AB", "", ""); address != "ab@mailhooks.cc" {
 		t.Errorf("got %q, %v", address, err)
+	}
+}
+
+func TestAPrintedCaptureHidesCredentials(t *testing.T) {
+	request := &whk.Request{Headers: whk.Headers{"x-gitlab-token": "planted", "accept": "shown"}}
+	for _, verb := range []string{"%v", "%+v", "%#v"} {
+		if text := fmt.Sprintf(verb, request); strings.Contains(text, "planted") || !strings.Contains(text, "shown") {
+			t.Errorf("%s printed %s", verb, text)
+		}
 	}
 }

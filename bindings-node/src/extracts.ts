@@ -2,6 +2,7 @@
 
 import type { EmailRequest } from "./aliases.js";
 import { run } from "./bridge/call.js";
+import { awaited } from "./bridge/values.js";
 import { INBOUND_EMAIL_FORMATS } from "./generated/email.js";
 import type {
   EmailContent,
@@ -14,6 +15,7 @@ import type {
 export type EmailSource = Request | { [Part in keyof EmailContent]?: EmailContent[Part] | null };
 
 function asCapture(source: EmailSource): object {
+  awaited(source);
   if ("method" in source) return source;
   if ("email" in source) return { kind: "email", ...source };
   const { subject, text, html } = source;

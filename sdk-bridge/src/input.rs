@@ -10,7 +10,7 @@ use serde::{
 };
 use webhooks_cc::{Body, Error, Result, json::cause_of};
 
-use crate::{AnyHandle, Handle, handle::Class};
+use crate::{AnyHandle, Handle, handle::Class, option_names};
 
 /// The arguments of one call. Both lists follow the order of the row's parameters.
 pub struct Input {
@@ -40,6 +40,7 @@ impl Input {
 
 /// The arguments that a row has not read yet.
 pub(crate) struct Arguments<'a> {
+    row: &'static str,
     handles: vec::IntoIter<AnyHandle>,
     /// The rest of the array. It is read in one pass, as an argument may be large.
     values: &'a str,
@@ -47,7 +48,11 @@ pub(crate) struct Arguments<'a> {
 }
 
 impl<'a> Arguments<'a> {
-    pub(crate) fn new(handles: Vec<AnyHandle>, input: &'a Bytes) -> Result<Self> {
+    pub(crate) fn new(
+        row: &'static str,
+        handles: Vec<AnyHandle>,
+        input: &'a Bytes,
+    ) -> Result<Self> {
         let (json, attached) = match memchr::memchr(0, input) {
             Some(end) => (&input[..end], input.slice(end + 1..)),
             None => (&input[..], Bytes::new()),
@@ -56,7 +61,7 @@ impl<'a> Arguments<'a> {
         let values = values.and_then(|it| it.strip_suffix(']')).map(str::trim_ascii_start);
         let values =
             values.ok_or_else(|| Error::invalid_input("The arguments are not a JSON array"))?;
-        Ok(Self { handles: handles.into_iter(), values, attached })
+        Ok(Self { row, handles: handles.into_iter(), values, attached })
     }
 
     /// The next value, and the values after it.
@@ -64,10 +69,17 @@ impl<'a> Arguments<'a> {
         let null = self.values.strip_prefix("null").or(self.values.is_empty().then_some(""));
         let (value, rest) = match null {
             Some(rest) => (parse(if name == OPTIONS { "{}" } else { "null" }, name)?.0, rest),
-            None => Body::with_attached(&self.attached, || parse(self.values, name))?,
+            None => Body::with_attached(&self.attached, || self.parse_checked(name))?,
         };
         let rest = rest.trim_ascii_start();
         Ok((value, rest.strip_prefix(',').unwrap_or(rest).trim_ascii_start()))
+    }
+
+    fn parse_checked<T: DeserializeOwned>(&self, name: &str) -> Result<(T, &'a str)> {
+        match option_names::check(self.row, name, self.values)? {
+            Some((json, rest)) => Ok((parse(&json, name)?.0, rest)),
+            None => parse(self.values, name),
+        }
     }
 }
 
@@ -114,7 +126,15 @@ fn parse<'a, T: DeserializeOwned>(json: &'a str, name: &str) -> Result<(T, &'a s
             path if path.starts_with('[') => format!("{name}{path}"),
             path => format!("{name}.{path}"),
         };
-        Error::invalid_input(format!("Invalid {place}: {}", cause_of(e.inner())))
+        let cause = cause_of(e.inner());
+        let error = Error::invalid_input(format!("Invalid {place}: {cause}"));
+        match cause.as_str() {
+            "expected text, but got an object" if place == name => error
+                .with_hint("Pass one of its members, such as an endpoint's slug or a capture's id"),
+            cause if cause.ends_with("but got nothing") => error
+                .with_hint("Check that it was passed, and that the call that gives it found one"),
+            _ => error,
+        }
     })?;
     Ok((value, &json[reader.into_iter::<IgnoredAny>().byte_offset()..]))
 }

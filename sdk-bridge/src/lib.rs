@@ -17,6 +17,7 @@ mod handle;
 mod headers;
 mod input;
 mod operation;
+mod option_names;
 mod output;
 mod packed;
 mod row;

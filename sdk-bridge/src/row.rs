@@ -32,7 +32,7 @@ macro_rules! table {
         pub(super) const AREA: $crate::row::Area = $crate::row::Area {
             operations: &[$($crate::Operation {
                 path: $path,
-                body: $crate::row::body!([$($kind)+] ($($name: $type),*) -> $result $body),
+                body: $crate::row::body!([$($kind)+] $path ($($name: $type),*) -> $result $body),
             }),*],
             #[cfg(feature = "schema")]
             describe: |table| {
@@ -60,17 +60,17 @@ macro_rules! table {
 macro_rules! body {
     ([async fn] $($rest:tt)*) => { $crate::row::body!(Async $($rest)*) };
     ([eager fn] $($rest:tt)*) => { $crate::row::body!(Eager $($rest)*) };
-    ($variant:ident ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
+    ($variant:ident $path:literal ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
         async fn body($($name: $type),*) -> $crate::row::Outcome<$result> $body
         $crate::operation::Body::$variant(|input| Box::pin(async move {
-            let work = $crate::row::apply!(body, input, $($name),*);
+            let work = $crate::row::apply!(body, $path, input, $($name),*);
             <$result as $crate::output::Returned>::output(work.await?)
         }))
     }};
-    ([$kind:ident] ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
+    ([$kind:ident] $path:literal ($($name:ident: $type:ty),*) -> $result:ty $body:block) => {{
         fn body($($name: $type),*) -> $crate::row::Outcome<$result> $body
         $crate::operation::Body::Sync(|input| {
-            let value = $crate::row::apply!(body, input, $($name),*)?;
+            let value = $crate::row::apply!(body, $path, input, $($name),*)?;
             <$result as $crate::output::Returned>::output(value)
         })
     }};
@@ -78,13 +78,13 @@ macro_rules! body {
 
 /// Calls `$function` with the named arguments from `$input`.
 macro_rules! apply {
-    ($function:ident, $input:ident,) => {{
+    ($function:ident, $path:literal, $input:ident,) => {{
         drop($input);
         $function()
     }};
-    ($function:ident, $input:ident, $($name:ident),+) => {{
+    ($function:ident, $path:literal, $input:ident, $($name:ident),+) => {{
         let json = bytes::Bytes::from($input.json);
-        let mut arguments = $crate::input::Arguments::new($input.handles, &json)?;
+        let mut arguments = $crate::input::Arguments::new($path, $input.handles, &json)?;
         $function($($crate::input::Argument::take(&mut arguments, stringify!($name))?),+)
     }};
 }

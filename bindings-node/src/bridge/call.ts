@@ -4,7 +4,7 @@ import { offAbort, onAbort } from "./abort.js";
 import { type ErrorRecord, toError } from "./failure.js";
 import { type Ask, type External, type Notice, type Value, native } from "./native.js";
 import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
-import { Callback, RawBody } from "./values.js";
+import { Callback, RawBody, awaited } from "./values.js";
 
 native.install();
 
@@ -44,6 +44,11 @@ class Arguments {
       const place = /^\d+$/.test(key) ? "argument" : key;
       throw new RangeError(`Invalid ${place}: expected a finite number, but got ${value}`);
     }
+    if (typeof value === "function") {
+      // JSON would leave a member out, and so hide a misspelt name.
+      if (!/^\d+$/.test(key)) return null;
+      throw new TypeError("Expected a value, but got a function; a matcher goes in { match }");
+    }
     if (value instanceof RawBody) {
       const start = this.attached?.length ?? 0;
       this.attached = this.attached ? Buffer.concat([this.attached, value.data]) : value.data;
@@ -53,7 +58,7 @@ class Arguments {
       this.functions.set(++lastFunctionKey, value.run);
       return lastFunctionKey;
     }
-    return key === "signal" && value instanceof AbortSignal ? undefined : value;
+    return key === "signal" && value instanceof AbortSignal ? undefined : awaited(value);
   }
 
   result<T>(value: Value): T {

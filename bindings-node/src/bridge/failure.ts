@@ -74,7 +74,11 @@ function construct(record: ErrorRecord, message: string): Error {
 
 export function toError(record: ErrorRecord, options?: ErrorOptions): Error {
   const { code, hint } = record;
-  const message = hint ? `${record.message} — ${hint}` : record.message;
+  // The core names a row's parameters as Rust does.
+  const cause = record.message.replace(/^Invalid [a-z]+(_[a-z]+)+/, (start) =>
+    start.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+  );
+  const message = hint ? `${cause} — ${hint}` : cause;
   const error = Object.assign(construct(record, message), code && { code }, hint && { hint });
   error.message = message;
   if (options) Object.defineProperty(error, "cause", { value: options.cause, writable: true });

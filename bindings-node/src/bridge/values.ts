@@ -29,10 +29,16 @@ export function convert<T>(value: unknown, change: Convert): T {
 const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** Refuses a promise, which JSON would write as an empty object. */
+export function awaited<T>(value: T): T {
+  if (typeof (value as Partial<PromiseLike<unknown>> | null)?.then !== "function") return value;
+  throw new TypeError("Expected a value, but got a Promise; await it first");
+}
+
 /** A copy with some fields converted. A value of the wrong type is left for the core to refuse. */
 export function withFields(value: unknown, changes: Record<string, Convert>): unknown {
   if (!isObject(value)) return value;
-  const copy = { ...value };
+  const copy = { ...awaited(value) };
   for (const name in changes) {
     if (value[name] != null) copy[name] = changes[name](value[name] as never);
   }

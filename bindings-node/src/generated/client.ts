@@ -26,6 +26,7 @@ import {
   readIdentityAssertionResult,
   readServiceAuthRegistration,
   writeAgentOptions,
+  writeClearRequestsOptions,
   writeClientOptions,
   writeCreateEndpointOptions,
   writeEndpoint,
@@ -36,6 +37,7 @@ import {
   writeMockResponse,
   writePreviewResponseOptions,
   writeRequest,
+  writeSearchOptions,
   writeSendOptions,
   writeSubscribeOptions,
   writeUpdateEndpointOptions,
@@ -314,17 +316,32 @@ export class WebhooksCC extends Resource {
 
     /** Finds captures in any of the account's endpoints. */
     search: async (options?: SearchOptions): Promise<SearchResult[]> => {
-      return call("WebhooksCC.requests.search", [this], [options], signalOf(options));
+      return call(
+        "WebhooksCC.requests.search",
+        [this],
+        [convert(options, writeSearchOptions)],
+        signalOf(options),
+      );
     },
 
     /** Counts the captures that a search would find. */
     count: async (options?: SearchOptions): Promise<number> => {
-      return call("WebhooksCC.requests.count", [this], [options], signalOf(options));
+      return call(
+        "WebhooksCC.requests.count",
+        [this],
+        [convert(options, writeSearchOptions)],
+        signalOf(options),
+      );
     },
 
     /** Deletes an endpoint's captures, or its older ones. */
     clear: async (slug: string, options?: ClearRequestsOptions): Promise<void> => {
-      await call("WebhooksCC.requests.clear", [this], [slug, options], signalOf(options));
+      await call(
+        "WebhooksCC.requests.clear",
+        [this],
+        [slug, convert(options, writeClearRequestsOptions)],
+        signalOf(options),
+      );
     },
 
     /** Returns the oldest capture that matches, as soon as it arrives. */

@@ -176,6 +176,14 @@ export function writeListRequestsOptions(value: never): unknown {
   return withFields(value, { since: writeMoment });
 }
 
+export function writeSearchOptions(value: never): unknown {
+  return withFields(value, { from: writeMoment, to: writeMoment });
+}
+
+export function writeClearRequestsOptions(value: never): unknown {
+  return withFields(value, { before: writeMoment });
+}
+
 export function writeSubscribeOptions(value: never): unknown {
   return withFields(adjustSubscribeOptions(value), {
     since: writeMoment,

@@ -104,7 +104,13 @@ export const VERIFY_PROVIDERS = [
 export const TEMPLATE_METADATA: Record<string, TemplateProviderInfo> = {
   stripe: {
     provider: "stripe",
-    templates: ["payment_intent.succeeded", "checkout.session.completed", "invoice.paid"],
+    templates: [
+      "payment_intent.succeeded",
+      "checkout.session.completed",
+      "invoice.paid",
+      "customer.subscription.created",
+      "customer.subscription.deleted",
+    ],
     defaultTemplate: "payment_intent.succeeded",
     secretRequired: true,
     signatureHeader: "stripe-signature",

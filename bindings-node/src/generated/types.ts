@@ -1440,7 +1440,7 @@ export interface ClaimWaitOptions extends CallOptions {
 /** Which of an endpoint's captures to list. */
 export interface SandboxListOptions extends CallOptions {
   /** Only those that arrived at or after this moment. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** At most this many, the newest. Default and most: 100. */
   limit?: number;
 }
@@ -1452,7 +1452,7 @@ export interface WaitOptions {
   /** The pause between polls, where there is no stream. Default: short at first, then longer. */
   pollInterval?: number | string;
   /** The earliest arrival that counts. Default: five minutes ago, by the server's clock. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** What a capture must look like. Default: any capture. */
   match?: Predicate;
 }
@@ -1460,7 +1460,7 @@ export interface WaitOptions {
 /** Where a watch starts. */
 export interface WatchOptions extends CallOptions {
   /** The earliest arrival that counts. Default: whatever arrives after this call. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** The pause between polls, where there is no stream. Default: short at first, then longer. */
   pollInterval?: number | string;
 }
@@ -1564,7 +1564,7 @@ export interface ListRequestsOptions extends CallOptions {
   /** At most this many, the newest. Default: 50; most: 1000. */
   limit?: number;
   /** Only those that arrived at or after this moment. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** Only webhooks, or only mail. */
   kind?: RequestKind;
 }
@@ -1613,7 +1613,7 @@ export interface ClearRequestsOptions extends CallOptions {
 /** Where a subscription starts and how it holds on. */
 export interface SubscribeOptions extends CallOptions, SubscribeOptionsExtras {
   /** The earliest arrival to deliver. Default: whatever arrives after this call. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** Ends the subscription quietly after this long. Default: never. */
   timeout?: number | string;
   /** Whether to carry on after the stream is lost. Default: true. */
@@ -1641,7 +1641,7 @@ export interface ListEmailsOptions extends CallOptions {
   /** How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000. */
   limit?: number;
   /** Only those that arrived at or after this moment. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** What else a mail must look like. */
   match?: Predicate;
 }
@@ -1661,7 +1661,7 @@ export interface WaitForEmailOptions extends CallOptions {
   /** The pause between polls, where there is no stream. Default: short at first, then longer. */
   pollInterval?: number | string;
   /** The earliest arrival that counts. Default: five minutes ago, by the server's clock. */
-  since?: number | Date;
+  since?: number | string | Date;
   /** What a capture must look like. Default: any capture. */
   match?: Predicate;
 }
@@ -1723,7 +1723,7 @@ export interface SendOptions {
   /** The name of the event, where it should differ from the template's. */
   event?: string;
   /** The time to sign, in seconds since the epoch. The default is now. */
-  timestamp?: number;
+  timestamp?: number | Date;
   /** The message id, for providers that sign one. The default is random. */
   messageId?: string;
   /** A test private key, with which Discord, SendGrid and PayPal requests are really signed. */
@@ -1750,7 +1750,7 @@ export interface SignOptions {
   /** A test private key, for Discord, SendGrid and PayPal. */
   privateKey?: string;
   /** The time to sign, in seconds since the epoch. The default is now. */
-  timestamp?: number;
+  timestamp?: number | Date;
 }
 
 /** How to verify a captured request. */
@@ -2056,7 +2056,7 @@ export interface ExportRequestsOptions extends CallOptions {
   /** The most captures. Default: all. */
   limit?: number;
   /** Only captures after this moment. */
-  since?: number | Date;
+  since?: number | string | Date;
 }
 
 /** The form of an export. */

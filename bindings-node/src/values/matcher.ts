@@ -1,6 +1,7 @@
 // Matchers are functions to their users. Built-in ones also carry the data that the core runs.
 
 import { run } from "../bridge/call.js";
+import { awaited } from "../bridge/values.js";
 import type { Request } from "../generated/types.js";
 
 /** A test on a capture. */
@@ -25,7 +26,8 @@ function partsOf(test: Predicate): Parts {
 
 export function readMatcher(builtIn: unknown): Matcher {
   // Requests that tests write by hand often have no id.
-  const matcher: Matcher = (request) => run("waits.matches", [], [builtIn, { ...request, id: "" }]);
+  const matcher: Matcher = (request) =>
+    run("waits.matches", [], [builtIn, { ...awaited(request), id: "" }]);
   parts.set(matcher, { builtIn });
   return matcher;
 }

@@ -5,10 +5,12 @@ import { native } from "../bridge/native.js";
 import type { RelayedRequestInfo } from "../generated/types.js";
 import type { EmailReceivedEvent, RequestReceivedEvent } from "./events.js";
 import {
+  AGE_OPTIONS,
   type AgeOptions,
   type BodyInput,
   type HeadersInput,
   asText,
+  refuseUnknown,
   withHeaders,
 } from "./inputs.js";
 import { FORWARDED, bytesOf, pack } from "./packed.js";
@@ -23,6 +25,7 @@ function verify<T>(
   secret: string,
   age: AgeOptions = {},
 ): T {
+  refuseUnknown(age, AGE_OPTIONS);
   const texts = withHeaders([kind, asText(secret), "", "", "", ""], headers, "forwarded");
   const packed = pack(FORWARDED, texts, body, age.now, age);
   return JSON.parse(direct(() => native.judge(packed, bytesOf(body))) as string);

@@ -1,6 +1,8 @@
 // Bodies and headers, from the forms that frameworks give to the one that the native library takes.
 
 import { run } from "../bridge/call.js";
+import { toError } from "../bridge/failure.js";
+import { awaited } from "../bridge/values.js";
 
 /** The body exactly as it arrived, before any parsing. */
 export type BodyInput = string | ArrayBufferView | ArrayBuffer | null | undefined;
@@ -26,8 +28,29 @@ export interface AgeOptions {
   ignoreAge?: boolean;
 }
 
+export const AGE_OPTIONS = ["now", "toleranceSeconds", "ignoreAge"];
+
+/** These options travel in a buffer, where the bridge cannot see a misspelt name. */
+export function refuseUnknown(options: object, names: string[]): void {
+  for (const name in options) {
+    if (names.includes(name)) continue;
+    throw toError({
+      kind: "invalid_input",
+      code: "unknown_option",
+      message: `Unknown option ${JSON.stringify(name)}`,
+      hint: `The options are ${names.join(", ")}`,
+    });
+  }
+}
+
 /** A body that a framework has parsed, with all values of a form's repeated names. */
 export function parsedJson(body: unknown): string {
+  if (awaited(body) instanceof ReadableStream) {
+    throw new TypeError(
+      "The body is a stream that has not been read; for a fetch Request, pass " +
+        "await request.arrayBuffer() as the body and request.headers as the headers",
+    );
+  }
   const isForm = body instanceof URLSearchParams || body instanceof FormData;
   const fields = isForm && [...body.keys()].map((name) => [name, body.getAll(name)]);
   try {

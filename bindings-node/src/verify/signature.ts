@@ -4,14 +4,17 @@ import { direct, run } from "../bridge/call.js";
 import { toError } from "../bridge/failure.js";
 import { native } from "../bridge/native.js";
 import type { Handle } from "../bridge/resource.js";
+import { awaited } from "../bridge/values.js";
 import type { VERIFY_PROVIDERS } from "../generated/templates.js";
 import type { SignatureCheck } from "../generated/types.js";
 import {
+  AGE_OPTIONS,
   type AgeOptions,
   type BodyInput,
   type HeadersInput,
   type TwilioBodyInput,
   asText,
+  refuseUnknown,
   withHeaders,
 } from "./inputs.js";
 import { ASK, DOWNLOAD, type Keys, SUPPLIED, bytesOf, pack } from "./packed.js";
@@ -54,6 +57,16 @@ export interface SignatureVerificationResult {
   valid: boolean;
 }
 
+const OPTIONS = [
+  "provider",
+  "secret",
+  "publicKey",
+  "url",
+  "method",
+  "fetchCertificate",
+  ...AGE_OPTIONS,
+];
+
 type Outcome = SignatureCheck | { certificateUrl: string };
 
 /** Not async, so that only PayPal pays for a second promise. */
@@ -65,6 +78,13 @@ export function judge(
   certificate = "",
 ): SignatureCheck | Promise<SignatureCheck> {
   const { provider, secret, publicKey, url, method = request.method } = options;
+  awaited(request);
+  refuseUnknown(options, OPTIONS);
+  if (Array.isArray(secret ?? publicKey)) {
+    throw new TypeError(
+      "Expected one key; for several, use new Verifier({ provider, secret: [old, next] })",
+    );
+  }
   const body = request.bodyRaw ? Buffer.from(request.bodyRaw, "base64") : request.body;
   const texts = [
     asText(provider),
@@ -147,6 +167,7 @@ export class Verifier {
   readonly #options: VerifySignatureOptions;
 
   constructor({ secret, publicKey, ...options }: VerifierOptions) {
+    refuseUnknown(options, OPTIONS);
     const keys = [secret ?? publicKey].flat().map(asText);
     this.#keys = run<Handle>("Keys.new", [], [options.provider, keys]).external;
     this.#options = options;

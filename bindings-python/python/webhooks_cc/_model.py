@@ -142,9 +142,14 @@ class Model:
             return self.from_dict, (self.to_dict(),)
         return type(self), self._values()
 
+    def _shown(self, name: str, value: object) -> object:
+        """A method `_shown_<name>` of the model gives what is printed for a field."""
+        shown = getattr(self, f"_shown_{name}", None)
+        return shown() if shown else value
+
     def __repr__(self) -> str:
         shown = (
-            f"{name}={'<hidden>' if field.secret else _shorten(value)}"
+            f"{name}={'<hidden>' if field.secret else _shorten(self._shown(name, value))}"
             for (name, field), value in zip(self._fields.items(), self._values(), strict=True)
             if value is not None
         )

@@ -109,8 +109,9 @@ def to_wire(value: Any) -> object:
     raise TypeError(f"A value of type {type(value).__name__} cannot be sent as JSON")
 
 
-def to_iso_time(value: datetime | str | None) -> str | None:
-    if value is None or isinstance(value, str):
+def to_iso_time(value: Any) -> object:
+    """A `datetime` as ISO text. Any other value is left for the core to judge."""
+    if not hasattr(value, "astimezone"):
         return value
     return value.astimezone().isoformat(timespec="milliseconds")
 

@@ -14,6 +14,7 @@ from webhooks_cc._values import (
     given,
     observer,
     refuse_http_client,
+    to_iso_time,
 )
 from webhooks_cc.models import (
     ClaimAttempt,
@@ -446,7 +447,7 @@ class WebhooksCC(WebhooksCCMixin, Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -477,7 +478,7 @@ class WebhooksCC(WebhooksCCMixin, Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -747,7 +748,7 @@ class Endpoints(Namespace):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -777,7 +778,7 @@ class Endpoints(Namespace):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -795,7 +796,7 @@ class Endpoints(Namespace):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -826,7 +827,7 @@ class Endpoints(Namespace):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -848,7 +849,7 @@ class Requests(Namespace):
         slug: str,
         *,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         kind: RequestKind | None = None,
     ) -> builtins.list[Request]:
         """Lists an endpoint's newest captures, newest first.
@@ -980,7 +981,7 @@ class Requests(Namespace):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Returns the oldest capture that matches, as soon as it arrives.
@@ -1009,7 +1010,7 @@ class Requests(Namespace):
         count: int,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Returns the oldest `count` captures that match, oldest first.
@@ -1037,7 +1038,7 @@ class Requests(Namespace):
         self,
         slug: str,
         *,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         poll_interval: Duration | None = None,
     ) -> Watch:
         """Opens a cursor from now on, or from `since`. Each wait on it gets the next match.
@@ -1055,7 +1056,7 @@ class Requests(Namespace):
         self,
         slug: str,
         *,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         timeout: Duration | None = None,
         reconnect: bool | None = None,
         max_reconnect_attempts: int | None = None,
@@ -1116,7 +1117,7 @@ class Requests(Namespace):
         *,
         format: ExportFormat,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
     ) -> Any:
         """Exports an endpoint's HTTP captures, newest first and without credential headers: a
         list of curl commands, or a HAR 1.2 archive.
@@ -1148,7 +1149,7 @@ class Emails(Namespace):
         from_: str | Pattern[str] | None = None,
         to: str | Pattern[str] | None = None,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Lists those of an endpoint's newest mails that match, newest first.
@@ -1189,7 +1190,7 @@ class Emails(Namespace):
         from_: str | Pattern[str] | None = None,
         to: str | Pattern[str] | None = None,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request | None:
         """Returns the newest mail that matches, if there is one, without waiting.
@@ -1227,7 +1228,7 @@ class Emails(Namespace):
         to: str | Pattern[str] | None = None,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Returns the oldest mail that matches, as soon as it arrives.
@@ -1269,7 +1270,7 @@ class Emails(Namespace):
         to: str | Pattern[str] | None = None,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Returns the oldest `count` mails that match, oldest first.
@@ -1818,7 +1819,7 @@ class Watch(Object):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Takes the oldest capture that matches and that no earlier wait took.
@@ -1846,7 +1847,7 @@ class Watch(Object):
         count: int,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> list[Request]:
         """Takes the oldest `count` captures that match and that no earlier wait took.
@@ -1945,7 +1946,7 @@ class WebhookFlowBuilder(Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -1975,7 +1976,7 @@ class WebhookFlowBuilder(Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -1993,7 +1994,7 @@ class WebhookFlowBuilder(Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -2023,7 +2024,7 @@ class WebhookFlowBuilder(Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -2036,7 +2037,7 @@ class WebhookFlowBuilder(Object):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> WebhookFlowBuilder:
         """Waits for a capture.

@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 from webhooks_cc._handwritten.models import (
+    AssertRequestResultMixin,
     BuiltRequestMixin,
     EmailAddressMixin,
     EndpointMixin,
@@ -1450,7 +1451,7 @@ class DiffResult(Model):
     """The parts that differ."""
 
 
-class AssertRequestResult(Model):
+class AssertRequestResult(AssertRequestResultMixin, Model):
     """The outcome of an assertion."""
 
     __slots__ = ()
@@ -1742,7 +1743,7 @@ class SignOptions(Model):
     """The secret that the receiving handler verifies with; for PayPal, the webhook id."""
     private_key: str | None = optional("privateKey", str, secret=True)
     """A test private key, for Discord, SendGrid and PayPal."""
-    timestamp: int | None = optional("timestamp", int)
+    timestamp: float | datetime | None = optional("timestamp", int)
     """The time to sign, in seconds since the epoch. The default is now."""
 
 

@@ -193,7 +193,7 @@ class SandboxRequests(Namespace):
     """The `requests` methods of `SandboxClient`."""
 
     def list(
-        self, slug: str, *, since: float | datetime | None = None, limit: int | None = None
+        self, slug: str, *, since: float | str | datetime | None = None, limit: int | None = None
     ) -> builtins.list[Request]:
         """Lists an endpoint's captures, newest first.
 
@@ -214,7 +214,7 @@ class SandboxRequests(Namespace):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Returns the oldest capture that matches, waiting for it if need be.
@@ -243,7 +243,7 @@ class SandboxRequests(Namespace):
         count: int,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Returns the oldest `count` captures that match, oldest first. `count` is at most 25.
@@ -271,7 +271,7 @@ class SandboxRequests(Namespace):
         self,
         slug: str,
         *,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         poll_interval: Duration | None = None,
     ) -> Watch:
         """Opens a cursor from now on, or from `since`. Each wait on it gets the next match.

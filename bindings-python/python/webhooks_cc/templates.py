@@ -100,7 +100,13 @@ TEMPLATE_METADATA: dict[str, TemplateProviderInfo] = read(
     {
         "stripe": {
             "provider": "stripe",
-            "templates": ["payment_intent.succeeded", "checkout.session.completed", "invoice.paid"],
+            "templates": [
+                "payment_intent.succeeded",
+                "checkout.session.completed",
+                "invoice.paid",
+                "customer.subscription.created",
+                "customer.subscription.deleted",
+            ],
             "defaultTemplate": "payment_intent.succeeded",
             "secretRequired": True,
             "signatureHeader": "stripe-signature",

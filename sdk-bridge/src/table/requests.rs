@@ -1,7 +1,8 @@
 //! Reading an account's captures.
 
 use webhooks_cc::{
-    ClearRequestsOptions, ListRequestsOptions, PageOptions, Request, SearchOptions, WebhooksCC,
+    ClearRequestsOptions, ListRequestsOptions, PageOptions, Request, SearchOptions, StringMap,
+    WebhooksCC,
     requests::{RequestIter, RequestPage},
 };
 
@@ -78,6 +79,12 @@ table! {
         #[internal = "true"]
         fn "requests.isEmail"(request: Request) -> bool {
             Ok(request.is_email())
+        }
+
+        /// A capture's headers for printing, with each credential hidden.
+        #[internal = "true"]
+        fn "requests.shownHeaders"(headers: StringMap) -> StringMap {
+            Ok(Request { headers, ..Request::default() }.shown_headers())
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The contract that every binding relies on.
 
+mod arguments;
+
 use std::sync::mpsc::{self, Receiver};
 
 use webhooks_cc_bridge::{
@@ -59,5 +61,8 @@ fn an_unanswered_question_fails_the_call() {
 fn a_bad_argument_is_named_but_not_quoted() {
     let error = result(start("diagnostics.ask", r#"["whcc_secret"]"#).1).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
-    assert_eq!(error.message(), "Invalid function: expected u64, but got text");
+    assert_eq!(
+        error.message(),
+        "Invalid function: expected a whole number of 0 or more, but got text"
+    );
 }

@@ -16,6 +16,8 @@ pub struct ListEmailsOptions {
     /// How many of the newest mails to test. Default: 50, or 100 for the latest; most: 1000.
     pub limit: Option<u32>,
     /// Only those that arrived at or after this moment.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// What else a mail must look like.
     #[serde(rename = "match")]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::{
     Error, PageOptions, Request, RequestKind, Result, Timestamp, VERSION,
-    requests::Requests,
+    requests::{Requests, is_credential_header},
     send::{NOT_REPLAYED, check_url},
 };
 
@@ -44,6 +44,8 @@ pub struct ExportRequestsOptions {
     /// The most captures. Default: all.
     pub limit: Option<u32>,
     /// Only captures after this moment.
+    #[serde(default, deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
 }
 
@@ -213,10 +215,12 @@ fn full_url(request: &Request, endpoint_url: &str) -> Result<String> {
     Ok(format!("{}/{path}{mark}{query}", endpoint_url.trim_end_matches('/')))
 }
 
-/// The headers that a replay would send, less any that HTTP cannot carry.
+/// The headers that a replay would send, less credentials and any that HTTP cannot carry.
 fn exported_headers(request: &Request) -> impl Iterator<Item = (&String, &String)> {
     let is_kept = |name: http::HeaderName| {
-        name != http::header::ACCEPT_ENCODING && !NOT_REPLAYED.contains(&name.as_str())
+        name != http::header::ACCEPT_ENCODING
+            && !NOT_REPLAYED.contains(&name.as_str())
+            && !is_credential_header(name.as_str())
     };
     request.headers.iter().filter(move |(name, value)| {
         name.parse().is_ok_and(is_kept) && http::HeaderValue::try_from(value.as_bytes()).is_ok()

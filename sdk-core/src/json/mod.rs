@@ -1,11 +1,14 @@
 //! JSON and numbers as JavaScript reads and writes them, which is how the service and most
 //! providers compare, print and sign them.
 
+mod cause;
 mod number;
 mod output;
 mod path;
 mod pick;
 
+#[doc(hidden)]
+pub use cause::cause_of;
 pub use number::{number_text, parse_number, trim};
 pub use output::{compact, stringify, value_to_text};
 pub use path::{at_dots, parse_path, walk_path};
@@ -29,18 +32,4 @@ pub fn parse_document(text: &str) -> Option<Value> {
 
 pub(crate) fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
-}
-
-/// Serde's message without its position, which is in text that the user never saw, and without
-/// a misplaced string, which may be a secret.
-#[doc(hidden)]
-pub fn cause_of(error: &serde_json::Error) -> String {
-    let text = error.to_string();
-    let text = text.rsplit_once(" at line ").map_or(&*text, |(message, _)| message);
-    match text.rsplit_once(", expected ") {
-        Some((found, expected)) if found.starts_with("invalid type: string") => {
-            format!("expected {expected}, but got text")
-        }
-        _ => text.to_owned(),
-    }
 }

@@ -30,7 +30,13 @@ impl Matcher {
                 })
             }
             Kind::BodyPath { path, value } => {
-                body::check_scalar(path, value, pick(&Vec::from_iter(path.split('.')))?.as_ref())
+                // Dots alone come first, so that a key such as `tags[0]` is still found.
+                let mut found = pick(&Vec::from_iter(path.split('.')))?;
+                if found.is_none() && path.contains('[') {
+                    let keys = json::parse_path(path);
+                    found = pick(&Vec::from_iter(keys.iter().map(String::as_str)))?;
+                }
+                body::check_scalar(path, value, found.as_ref())
             }
             Kind::JsonField { field, value } => {
                 // Here digits name a key, and never an item.

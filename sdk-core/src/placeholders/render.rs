@@ -40,6 +40,7 @@ pub struct RenderOptions {
     /// The value of `{{uuid}}`; a random one when absent.
     pub uuid: Option<String>,
     /// The moment of `{{now}}`; this machine's clock when absent.
+    #[serde(default, deserialize_with = "crate::time::options::moment")]
     pub now: Option<Timestamp>,
     /// The largest result; 1 MiB when absent.
     pub max_bytes: Option<usize>,

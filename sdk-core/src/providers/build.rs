@@ -33,9 +33,11 @@ pub(crate) fn build(
     let secret = require_secret(id, options.secret.as_ref())?;
     let provider = Provider::find(id)?;
     let samples = provider.samples();
-    let template = samples.template(id, options.template.as_deref())?;
+    let sampled_event = options.event.as_deref().filter(|_| options.body.is_none());
+    let name = options.template.as_deref().or_else(|| samples.template_of(sampled_event?));
+    let template = samples.template(id, name)?;
     let event = options.event.as_deref().filter(|event| !event.is_empty() && !samples.fixed_events);
-    let signed_at = signing_time(options.timestamp);
+    let signed_at = signing_time(options.timestamp)?;
     let now = if options.timestamp.is_some() { Timestamp::now() } else { signed_at };
     let mut context =
         Context { event: event.unwrap_or(&template.event), now, signed_at, random: Random::new() };

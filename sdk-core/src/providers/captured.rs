@@ -26,6 +26,7 @@ pub struct VerifyOptions {
     /// The URL that the provider called, for Twilio, Square and HubSpot.
     pub url: Option<String>,
     /// The moment from which age is measured. The default is when the request was captured.
+    #[serde(default, deserialize_with = "crate::time::options::moment")]
     pub now: Option<Timestamp>,
     /// How far a signed timestamp may be from that moment. The default is 300.
     pub tolerance_seconds: Option<f64>,

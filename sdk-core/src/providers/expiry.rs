@@ -58,7 +58,7 @@ impl Webhook<'_> {
             .map(|number| number * scale)
             .filter(|millis| millis.is_finite())
             .ok_or(Failure::InvalidTimestamp)?;
-        let age_seconds = (self.now().as_millis() as f64 - signed_at) / 1000.0;
+        let age_seconds = (self.now().unless_seconds()?.as_millis() as f64 - signed_at) / 1000.0;
         // Compared in whole microseconds, so that a tolerance such as 0.3 s holds at its edge.
         if (age_seconds.abs() * 1e6).round() > (tolerance.as_secs_f64() * 1e6).round() {
             return Err(Failure::OutOfWindow { age_seconds, tolerance }.into());

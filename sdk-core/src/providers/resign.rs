@@ -26,6 +26,8 @@ pub struct SignOptions {
     /// A test private key, for Discord, SendGrid and PayPal.
     pub private_key: Option<Secret>,
     /// The time to sign, in seconds since the epoch. The default is now.
+    #[serde(deserialize_with = "crate::time::options::epoch_seconds")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::options::EpochSeconds>"))]
     pub timestamp: Option<i64>,
 }
 
@@ -44,7 +46,7 @@ pub fn sign_again(request: &mut BuiltRequest, options: &SignOptions) -> Result<(
         private_key: options.private_key.as_ref().map(Secret::expose),
         method: &request.method,
         url: &url,
-        at: signing_time(options.timestamp),
+        at: signing_time(options.timestamp)?,
         message_id: old_id.as_deref(),
     };
     let signature = match &provider.scheme {

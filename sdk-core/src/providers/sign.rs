@@ -16,7 +16,7 @@ use super::{
         twilio,
     },
 };
-use crate::{Error, Result, Timestamp, json};
+use crate::{Error, Result, Timestamp, json, time::LIKELY_SECONDS};
 
 /// Headers that signing adds.
 pub(super) type Signature = Vec<(&'static str, String)>;
@@ -32,9 +32,14 @@ pub(super) struct Signer<'a> {
 }
 
 /// The moment `seconds` after the epoch, or else the clock.
-pub(super) fn signing_time(seconds: Option<i64>) -> Timestamp {
-    seconds
-        .map_or_else(Timestamp::now, |seconds| Timestamp::from_millis(seconds.saturating_mul(1000)))
+pub(super) fn signing_time(seconds: Option<i64>) -> Result<Timestamp> {
+    let Some(seconds) = seconds else { return Ok(Timestamp::now()) };
+    if seconds >= LIKELY_SECONDS.end {
+        let message =
+            format!("The timestamp {seconds} looks like milliseconds, but it takes seconds");
+        return Err(refuse("wrong_unit", message).with_hint("Divide it by 1000"));
+    }
+    Ok(Timestamp::from_millis(seconds.saturating_mul(1000)))
 }
 
 impl Signer<'_> {

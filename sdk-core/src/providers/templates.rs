@@ -90,6 +90,12 @@ impl Samples {
         })
     }
 
+    /// The name of the template for an event, if it has one.
+    pub fn template_of(&self, event: &str) -> Option<&str> {
+        let found = self.templates.iter().find(|it| it.name == event || it.event == event);
+        found.map(|template| template.name.as_str())
+    }
+
     fn names(&self) -> Vec<String> {
         self.templates.iter().map(|template| template.name.clone()).collect()
     }

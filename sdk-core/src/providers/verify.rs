@@ -52,7 +52,7 @@ fn judge_once(provider: &str, key: VerifyKey, webhook: &Webhook) -> Verdict {
     require_url(provider, webhook)?;
     let text = key_text(provider, key)?;
     let verdict = provider.scheme.judge(&[provider.scheme.key(text)?], webhook);
-    blame_padding(verdict, || is_padded(provider, text))
+    blame_padding(blame_no_body(verdict, provider, webhook), || is_padded(provider, text))
 }
 
 fn verifiable(id: &str) -> Result<&'static Provider> {
@@ -85,6 +85,20 @@ fn key_text<'a>(provider: &Provider, key: VerifyKey<'a>) -> Result<&'a str> {
 /// Whether a key that is used as it is has white space around it, as one read from a file often has.
 fn is_padded(provider: &Provider, key: &str) -> bool {
     provider.scheme.uses_key_verbatim() && json::trim(key).len() != key.len()
+}
+
+/// A framework that did not read the body gives none. Tokens and Twilio's GET requests need none.
+fn blame_no_body(verdict: Verdict, provider: &Provider, webhook: &Webhook) -> Verdict {
+    match verdict {
+        Err(Stop::Invalid(Failure::Mismatch))
+            if !matches!(provider.scheme, Scheme::Token { .. } | Scheme::Twilio)
+                && webhook.body.bytes().is_ok_and(<[u8]>::is_empty) =>
+        {
+            let cause = "no body was passed; if the request had one, pass its raw bytes";
+            Err(Failure::MismatchBecause(cause).into())
+        }
+        other => other,
+    }
 }
 
 fn blame_padding(verdict: Verdict, is_padded: impl Fn() -> bool) -> Verdict {
@@ -165,7 +179,8 @@ impl Verifier {
         match &*self.0 {
             Rules::Provider { provider, keys, padded } => {
                 require_url(provider, webhook)?;
-                blame_padding(provider.scheme.judge(keys, webhook), || *padded)
+                let verdict = provider.scheme.judge(keys, webhook);
+                blame_padding(blame_no_body(verdict, provider, webhook), || *padded)
             }
             Rules::GenericHmac { header, mac } => judge_generic(header, mac, webhook),
         }

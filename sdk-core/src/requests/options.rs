@@ -11,6 +11,8 @@ pub struct ListRequestsOptions {
     /// At most this many, the newest. Default: 50; most: 1000.
     pub limit: Option<u32>,
     /// Only those that arrived at or after this moment.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// Only webhooks, or only mail.
     pub kind: Option<RequestKind>,

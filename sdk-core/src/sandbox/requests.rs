@@ -13,6 +13,8 @@ use crate::{
 #[serde(default, rename_all = "camelCase")]
 pub struct SandboxListOptions {
     /// Only those that arrived at or after this moment.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// At most this many, the newest. Default and most: 100.
     pub limit: Option<u32>,

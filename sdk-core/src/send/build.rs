@@ -2,7 +2,7 @@ use std::fmt;
 
 use bytes::Bytes;
 use indexmap::IndexMap;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{Error, Result, Secret, StringMap, json};
@@ -122,7 +122,8 @@ pub struct SendOptions {
     /// The name of the event, where it should differ from the template's.
     pub event: Option<String>,
     /// The time to sign, in seconds since the epoch. The default is now.
-    #[serde(deserialize_with = "whole_seconds")]
+    #[serde(deserialize_with = "crate::time::options::epoch_seconds")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::options::EpochSeconds>"))]
     pub timestamp: Option<i64>,
     /// The message id, for providers that sign one. The default is random.
     pub message_id: Option<String>,
@@ -144,11 +145,6 @@ impl fmt::Debug for SendOptions {
             .field("event", &self.event)
             .finish_non_exhaustive()
     }
-}
-
-/// `time.time()` and `Date.now() / 1000` have fractions.
-fn whole_seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<i64>, D::Error> {
-    Ok(Option::<f64>::deserialize(deserializer)?.map(|seconds| seconds as i64))
 }
 
 impl SendOptions {
@@ -243,6 +239,10 @@ fn plain(method: String, url: &str, options: &SendOptions) -> Result<BuiltReques
             "missing_provider",
             "A template, private key or override needs a provider",
         ));
+    }
+    if options.secret.as_ref().is_some_and(|secret| !secret.expose().is_empty()) {
+        return Err(refuse("missing_provider", "A secret signs nothing without a provider")
+            .with_hint("Name the provider to sign as, such as stripe or standard-webhooks"));
     }
     let body = options.body.as_ref().map(|body| match body {
         Body::Text(text) => text.clone().into(),

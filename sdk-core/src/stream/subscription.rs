@@ -21,6 +21,8 @@ use crate::{
 #[serde(default, rename_all = "camelCase")]
 pub struct SubscribeOptions {
     /// The earliest arrival to deliver. Default: whatever arrives after this call.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// Ends the subscription quietly after this long. Default: never.
     #[serde(with = "crate::time::optional_millis")]

@@ -50,7 +50,10 @@ impl FromStr for TimeBound {
             error.with_hint("Give epoch milliseconds, an ISO time, or how long ago, such as \"1h\"")
         })?;
         let has_unit = text.ends_with(|c: char| c.is_ascii_alphabetic());
-        Ok(if has_unit { Self::Ago(amount) } else { Self::At(Timestamp::default() + amount) })
+        if has_unit {
+            return Ok(Self::Ago(amount));
+        }
+        (Timestamp::default() + amount).unless_seconds().map(Self::At)
     }
 }
 
@@ -67,7 +70,10 @@ impl<'de> Deserialize<'de> for TimeBound {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             Value::String(text) => text.parse().map_err(de::Error::custom),
-            other => Timestamp::deserialize(other).map(Self::At).map_err(de::Error::custom),
+            other => {
+                let moment = Timestamp::deserialize(other).map_err(de::Error::custom)?;
+                moment.unless_seconds().map(Self::At).map_err(de::Error::custom)
+            }
         }
     }
 }

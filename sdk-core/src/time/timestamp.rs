@@ -1,6 +1,6 @@
 use std::{
     fmt,
-    ops::{Add, Sub},
+    ops::{Add, Range, Sub},
     str::FromStr,
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -8,6 +8,9 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Error, wire::scalar_schema};
+
+/// As seconds, the years 1973 to 5138. As milliseconds, 1970 to 1973.
+pub(crate) const LIKELY_SECONDS: Range<i64> = 100_000_000..100_000_000_000;
 
 /// A moment, in milliseconds since the epoch. In JSON it is a number.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -38,6 +41,15 @@ impl Timestamp {
     /// The time from `earlier` to this moment, or zero if `earlier` is later.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
+    }
+
+    /// Refuses a caller's moment that is early in 1970 as milliseconds, but likely as seconds.
+    pub(crate) fn unless_seconds(self) -> Result<Self, Error> {
+        if !LIKELY_SECONDS.contains(&self.0) {
+            return Ok(self);
+        }
+        let message = format!("{} looks like epoch seconds, but this takes milliseconds", self.0);
+        Err(Error::invalid_input(message).with_code("wrong_unit").with_hint("Multiply it by 1000"))
     }
 
     /// UTC with three fraction digits: `2027-03-01T08:00:00.000Z`.

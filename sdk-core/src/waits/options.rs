@@ -18,6 +18,8 @@ pub struct WaitOptions {
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::Millis>"))]
     pub poll_interval: Option<Duration>,
     /// The earliest arrival that counts. Default: five minutes ago, by the server's clock.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// What a capture must look like. Default: any capture.
     #[serde(rename = "match")]
@@ -54,6 +56,8 @@ impl WaitOptions {
 #[serde(default, rename_all = "camelCase")]
 pub struct WatchOptions {
     /// The earliest arrival that counts. Default: whatever arrives after this call.
+    #[serde(deserialize_with = "crate::time::options::moment_or_ago")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::time::TimeBound>"))]
     pub since: Option<Timestamp>,
     /// The pause between polls, where there is no stream. Default: short at first, then longer.
     #[serde(with = "crate::time::optional_millis")]

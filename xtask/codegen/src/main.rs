@@ -5,6 +5,7 @@ mod description;
 mod go;
 mod model;
 mod node;
+mod option_names;
 mod providers;
 mod python;
 mod render;
@@ -23,6 +24,7 @@ const LANGUAGES: &[(&str, Generator)] = &[
     ("c", c::generate_headers),
     ("go", go::generate),
     ("description", description::generate),
+    ("options", option_names::generate),
     ("node", node::generate),
     ("python", python::generate),
 ];

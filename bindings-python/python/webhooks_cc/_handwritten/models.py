@@ -77,6 +77,11 @@ class RequestMixin:
         }
         return call("verify.verifyCaptured", self, given(options), into=SignatureCheck)
 
+    def _shown_headers(self: Any) -> object:
+        from webhooks_cc._bridge import run
+
+        return run("requests.shownHeaders", {key: str(text) for key, text in self.headers.items()})
+
     def _missing_id(self: Any) -> str:
         return str(self.raw.get("_id", ""))
 
@@ -86,6 +91,13 @@ class SignatureCheckMixin:
 
     def __bool__(self: Any) -> bool:
         return self.valid
+
+
+class AssertRequestResultMixin:
+    __slots__ = ()
+
+    def __bool__(self: Any) -> bool:
+        return self.pass_
 
 
 class BuiltRequestMixin:

@@ -16,6 +16,7 @@ from webhooks_cc._values import (
     given,
     observer,
     refuse_http_client,
+    to_iso_time,
 )
 from webhooks_cc.aio._bridge import Starting, call, run
 from webhooks_cc.models import (
@@ -429,7 +430,7 @@ class AsyncWebhooksCC(AsyncWebhooksCCMixin, Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -460,7 +461,7 @@ class AsyncWebhooksCC(AsyncWebhooksCCMixin, Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -730,7 +731,7 @@ class AsyncEndpoints(Namespace):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -760,7 +761,7 @@ class AsyncEndpoints(Namespace):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -780,7 +781,7 @@ class AsyncEndpoints(Namespace):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -811,7 +812,7 @@ class AsyncEndpoints(Namespace):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -833,7 +834,7 @@ class AsyncRequests(Namespace):
         slug: str,
         *,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         kind: RequestKind | None = None,
     ) -> builtins.list[Request]:
         """Lists an endpoint's newest captures, newest first.
@@ -965,7 +966,7 @@ class AsyncRequests(Namespace):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Returns the oldest capture that matches, as soon as it arrives.
@@ -994,7 +995,7 @@ class AsyncRequests(Namespace):
         count: int,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Returns the oldest `count` captures that match, oldest first.
@@ -1022,7 +1023,7 @@ class AsyncRequests(Namespace):
         self,
         slug: str,
         *,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         poll_interval: Duration | None = None,
     ) -> AsyncWatch:
         """Opens a cursor from now on, or from `since`. Each wait on it gets the next match.
@@ -1040,7 +1041,7 @@ class AsyncRequests(Namespace):
         self,
         slug: str,
         *,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         timeout: Duration | None = None,
         reconnect: bool | None = None,
         max_reconnect_attempts: int | None = None,
@@ -1102,7 +1103,7 @@ class AsyncRequests(Namespace):
         *,
         format: ExportFormat,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
     ) -> Any:
         """Exports an endpoint's HTTP captures, newest first and without credential headers: a
         list of curl commands, or a HAR 1.2 archive.
@@ -1134,7 +1135,7 @@ class AsyncEmails(Namespace):
         from_: str | Pattern[str] | None = None,
         to: str | Pattern[str] | None = None,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Lists those of an endpoint's newest mails that match, newest first.
@@ -1175,7 +1176,7 @@ class AsyncEmails(Namespace):
         from_: str | Pattern[str] | None = None,
         to: str | Pattern[str] | None = None,
         limit: int | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request | None:
         """Returns the newest mail that matches, if there is one, without waiting.
@@ -1213,7 +1214,7 @@ class AsyncEmails(Namespace):
         to: str | Pattern[str] | None = None,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Returns the oldest mail that matches, as soon as it arrives.
@@ -1255,7 +1256,7 @@ class AsyncEmails(Namespace):
         to: str | Pattern[str] | None = None,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> builtins.list[Request]:
         """Returns the oldest `count` mails that match, oldest first.
@@ -1816,7 +1817,7 @@ class AsyncWatch(Object):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> Request:
         """Takes the oldest capture that matches and that no earlier wait took.
@@ -1844,7 +1845,7 @@ class AsyncWatch(Object):
         count: int,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> list[Request]:
         """Takes the oldest `count` captures that match and that no earlier wait took.
@@ -1943,7 +1944,7 @@ class AsyncWebhookFlowBuilder(Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -1973,7 +1974,7 @@ class AsyncWebhookFlowBuilder(Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -1991,7 +1992,7 @@ class AsyncWebhookFlowBuilder(Object):
         secret: str | None = None,
         template: str | None = None,
         event: str | None = None,
-        timestamp: int | None = None,
+        timestamp: float | datetime | None = None,
         message_id: str | None = None,
         private_key: str | None = None,
         overrides: Mapping[str, Any] | None = None,
@@ -2021,7 +2022,7 @@ class AsyncWebhookFlowBuilder(Object):
             "secret": secret,
             "template": template,
             "event": event,
-            "timestamp": timestamp,
+            "timestamp": to_iso_time(timestamp),
             "messageId": message_id,
             "privateKey": private_key,
             "overrides": overrides,
@@ -2034,7 +2035,7 @@ class AsyncWebhookFlowBuilder(Object):
         *,
         timeout: Duration | None = None,
         poll_interval: Duration | None = None,
-        since: float | datetime | None = None,
+        since: float | str | datetime | None = None,
         match: Matcher | None = None,
     ) -> AsyncWebhookFlowBuilder:
         """Waits for a capture.

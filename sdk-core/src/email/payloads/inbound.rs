@@ -48,6 +48,7 @@ pub struct InboundEmailOptions {
     /// The key to sign with. Without one, `signature` is empty.
     pub mailgun_signing_key: Option<Secret>,
     /// The moment of signing. Default: this machine's clock.
+    #[serde(default, deserialize_with = "crate::time::options::moment")]
     pub now: Option<Timestamp>,
 }
 

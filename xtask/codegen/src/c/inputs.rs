@@ -63,7 +63,7 @@ fn member(api: &Api, field: &Field, all: &mut IndexMap<String, Options>) -> Opti
     let (suffix, kind, method) = match field.kind.present() {
         kind if views::is_text(api, kind) => ("", "Text".to_owned(), "text"),
         Type::Bool => ("", "whk_switch".into(), "switch"),
-        Type::Integer => ("", "i64".into(), "number"),
+        Type::Integer | Type::EpochSeconds => ("", "i64".into(), "number"),
         Type::Number => ("", "f64".into(), "number"),
         Type::Timestamp | Type::TimeBound => ("_ms", "i64".into(), "number"),
         Type::Duration => ("_ms", "i64".into(), "duration"),

@@ -151,7 +151,7 @@ fn holds_secret<'a>(api: &'a Api, kind: &'a Type, seen: &mut Vec<&'a str>) -> bo
 fn setting(kind: &Type) -> Option<&'static str> {
     match kind {
         Type::IsoTime => Some("iso"),
-        Type::Seconds => Some("seconds"),
+        Type::Seconds | Type::EpochSeconds => Some("seconds"),
         Type::Secret => Some("secret"),
         Type::Named(name) if name == "Body" => Some("body"),
         _ => None,

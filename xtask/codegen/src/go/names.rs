@@ -73,7 +73,6 @@ const FIELDS: &[(&str, [&str; 3])] = &[
     ("DestinationInput.delaySeconds", ["Delay", "Field[time.Duration]", "seconds"]),
     ("ConfigureForwardingOptions.retrySeconds", ["Retry", "Field[time.Duration]", "seconds"]),
     ("SearchOptions.q", ["Query", "", ""]),
-    ("SendOptions.timestamp", ["", "time.Time", "seconds"]),
     ("SubscribeOptions.reconnect", ["", "bool", ""]),
     ("SubscribeOptions.calledAt", ["-", "", ""]),
 ];

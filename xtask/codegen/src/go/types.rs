@@ -14,7 +14,9 @@ pub fn of(api: &Api, kind: &Type) -> Result<String> {
         Type::Number => "float64".into(),
         Type::String | Type::Secret => "string".into(),
         Type::Bytes => "[]byte".into(),
-        Type::Timestamp | Type::IsoTime | Type::TimeBound => "time.Time".into(),
+        Type::Timestamp | Type::EpochSeconds | Type::IsoTime | Type::TimeBound => {
+            "time.Time".into()
+        }
         Type::Duration | Type::Seconds => "time.Duration".into(),
         Type::Literal(value) if value.is_string() => "string".into(),
         Type::Union(choices) if choices.iter().all(|one| is_text(api, one)) => "string".into(),

@@ -20,6 +20,8 @@ pub enum Type {
     Bytes,
     /// Milliseconds since the epoch.
     Timestamp,
+    /// Seconds since the epoch. The core also reads ISO text.
+    EpochSeconds,
     /// ISO 8601 text, which hosts show as their own date type.
     IsoTime,
     /// Milliseconds. The core also reads text such as `30s`.
@@ -101,6 +103,7 @@ impl Type {
                 result: nested(&schema["x-callback"][1])?,
             },
             ("integer", Some("epoch-ms")) => Self::Timestamp,
+            ("integer", Some("epoch-s")) => Self::EpochSeconds,
             ("integer", _) => Self::Integer,
             ("number", Some("duration-ms")) => Self::Duration,
             ("number", Some("duration-s")) => Self::Seconds,

@@ -95,6 +95,7 @@ impl<'a> Scope<'a> {
             Type::Bool => "boolean".into(),
             Type::Duration if is_input => "number | string".into(),
             Type::Timestamp if is_input => "number | Date".into(),
+            Type::EpochSeconds => "number | Date".into(),
             Type::TimeBound => "number | string | Date".into(),
             Type::Integer | Type::Number | Type::Duration | Type::Seconds | Type::Timestamp => {
                 "number".into()
@@ -155,7 +156,7 @@ impl<'a> Scope<'a> {
         Ok(Some(match kind.present() {
             Type::Bytes => self.value(values, &format!("{verb}Bytes")),
             Type::IsoTime => self.value(values, "readDate"),
-            Type::Timestamp => self.value(values, "writeMoment"),
+            Type::Timestamp | Type::TimeBound => self.value(values, "writeMoment"),
             Type::List(item) => {
                 let each = self.value(values, "each");
                 format!("{each}({})", self.converter(item, side)?.unwrap_or_default())
@@ -203,7 +204,7 @@ impl<'a> Scope<'a> {
         match kind.present() {
             Type::Bytes | Type::Callback { .. } => true,
             Type::IsoTime => side == Side::Read,
-            Type::Timestamp => side == Side::Write,
+            Type::Timestamp | Type::TimeBound => side == Side::Write,
             Type::Map(_) if side == Side::Write => true,
             Type::List(item) | Type::Map(item) => self.needs_conversion(item, side, seen),
             Type::Union(choices) => choices.iter().any(|it| self.needs_conversion(it, side, seen)),

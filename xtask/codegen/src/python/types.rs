@@ -103,7 +103,7 @@ impl Types<'_> {
             Type::Number | Type::Seconds => "float".into(),
             Type::String | Type::Secret => "str".into(),
             Type::Bytes => "bytes".into(),
-            Type::Timestamp => either("float | datetime", "int"),
+            Type::Timestamp | Type::EpochSeconds => either("float | datetime", "int"),
             Type::TimeBound => "float | str | datetime".into(),
             Type::IsoTime => "datetime".into(),
             Type::Duration => either("Duration", "float"),
@@ -147,7 +147,7 @@ impl Types<'_> {
     pub fn kind(self, kind: &Type) -> Result<String> {
         Ok(match kind.present() {
             Type::Bool => "bool".into(),
-            Type::Integer | Type::Timestamp => "int".into(),
+            Type::Integer | Type::Timestamp | Type::EpochSeconds => "int".into(),
             Type::Number | Type::Duration | Type::Seconds => "float".into(),
             Type::String | Type::Secret => "str".into(),
             Type::Bytes => "from_base64".into(),
@@ -175,7 +175,7 @@ impl Types<'_> {
     /// The expression that sends `value`.
     pub fn send(self, kind: &Type, value: &str) -> Result<String> {
         let sent = match kind.present() {
-            Type::IsoTime => format!("to_iso_time({value})"),
+            Type::IsoTime | Type::EpochSeconds => format!("to_iso_time({value})"),
             Type::Callback { argument, result } => {
                 let wrap = if **result == Type::Unit { "observer" } else { "callback" };
                 match &**argument {

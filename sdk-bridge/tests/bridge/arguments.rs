@@ -8,7 +8,7 @@ const URL: &str = "http://localhost/hook";
 fn run(path: &str, arguments: Value) -> Result<Value, Error> {
     let output = operation(path).unwrap().run(Input::json(arguments.to_string()))?;
     let Output::Json(json) = output else { panic!("not JSON") };
-    Ok(serde_json::from_str(&json).unwrap())
+    Ok(serde_json::from_slice(&json).unwrap())
 }
 
 fn stripe(mut options: Value) -> Result<Value, Error> {

@@ -12,6 +12,14 @@ const camel = (name) => name.replaceAll(/_(.)/g, (_, letter) => letter.toUpperCa
 const camelKeys = (object) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [camel(key), value]));
 
+function optionsOf(input, names) {
+  return Object.fromEntries(
+    Object.entries(camelKeys(input)).filter(([name]) => names.includes(name)),
+  );
+}
+
+const AGE = ["now", "toleranceSeconds", "ignoreAge"];
+
 function bodyOf(fields) {
   if ("body_base64" in fields) return Buffer.from(fields.body_base64, "base64");
   return fields.body ?? fields.body_json ?? fields.body_form;
@@ -53,10 +61,9 @@ test("the verify vectors", async () => {
       return certificates[input.certificate] ?? assert.fail("offline");
     };
     const request = { body: bodyOf(input), headers: input.headers };
+    const options = optionsOf(input, ["provider", "secret", "publicKey", "url", "method", ...AGE]);
     const run = (ignoreAge) =>
-      sdk
-        .verifySignature(request, { ...camelKeys(input), ignoreAge, fetchCertificate })
-        .catch(failure);
+      sdk.verifySignature(request, { ...options, ignoreAge, fetchCertificate }).catch(failure);
     if (differs === "replay-window") assert.deepEqual(await run(), { valid: false }, name);
     const { certificate_url: url = null, ...verdict } = differences.verify[name] ?? expected;
     assert.deepEqual([await run(input.provider !== "hubspot"), asked], [verdict, url], name);
@@ -69,7 +76,7 @@ test("the forwarding vectors", async () => {
       bodyOf(input),
       input.headers,
       input.secret,
-      camelKeys(input),
+      optionsOf(input, AGE),
     );
     const isInfo = input.function === "verify_relayed_request" && expected.result;
     const wanted = isInfo ? { result: camelKeys(expected.result) } : expected;

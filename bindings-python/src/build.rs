@@ -22,7 +22,7 @@ pub fn build<'py>(
     url: &str,
     checks_url: bool,
     names: (Name, Option<&str>, Option<&str>, Name, Name, Name, Name),
-    timestamp: Option<f64>,
+    timestamp: Option<&Any<'py>>,
     body: Option<&Any<'py>>,
     headers: Option<&Any<'py>>,
     overrides: Option<&Any<'py>>,
@@ -38,7 +38,7 @@ pub fn build<'py>(
         secret: secret.map(Into::into),
         template,
         event,
-        timestamp: timestamp.map(|seconds| seconds as i64),
+        timestamp: timestamp.map(read_seconds).transpose()?,
         message_id,
         private_key: private_key.map(Into::into),
         overrides: read_map(overrides, to_wire, "overrides must map paths to values")?,
@@ -59,6 +59,16 @@ pub fn build<'py>(
     let instance = model.call_method1(intern!(py, "__new__"), (model,))?;
     instance.setattr(intern!(py, "_source"), fields)?;
     Ok(instance)
+}
+
+/// Epoch seconds, or a `datetime`.
+fn read_seconds(moment: &Any) -> PyResult<i64> {
+    let seconds =
+        moment.extract::<f64>().or_else(|not_a_number| match moment.call_method0("timestamp") {
+            Ok(seconds) => seconds.extract::<f64>(),
+            Err(_) => Err(not_a_number),
+        })?;
+    Ok(seconds as i64)
 }
 
 fn read_body<'py>(body: &Any<'py>, to_wire: &Any<'py>) -> PyResult<Body> {

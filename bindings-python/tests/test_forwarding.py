@@ -37,5 +37,5 @@ def test_mistakes_are_named_before_anything_is_sent(client, endpoint):
         validate_destination_input({"retrySeconds": 5})
     with pytest.raises(ValueError, match="needs a url"):
         client.destinations.create(endpoint.slug, name="nowhere")
-    with pytest.raises(ValueError, match="no setting keepOdrer"):
+    with pytest.raises(ValueError, match='Unknown option "keep_odrer"'):
         client.destinations.preview(endpoint.slug, destination={"keep_odrer": True})

@@ -37,6 +37,8 @@ const ALIASES: [(&str, &str); 2] =
     [("backoffMs", "backoff"), ("reconnectBackoffMs", "reconnectBackoff")];
 /// Updates that may be a changed copy of the record, with its `id` and all its other members.
 const UPDATES: [&str; 2] = ["UpdateEndpointOptions", "DestinationInput"];
+/// Settings of the protocol's steps, which may be one object shared with a client.
+const STEPS: [&str; 2] = ["AgentOptions", "WaitForClaimOptions"];
 
 /// A value whose names are all known, with any in snake_case respelled, and the text after it.
 /// It is `None` for what holds no settings, or has a wrong type that serde will name.
@@ -82,7 +84,9 @@ fn check_value<'a>(json: &'a str, kind: &str, place: &str, beside: &[&str]) -> R
     let mut checked = Vec::with_capacity(members.len());
     for (name, value) in &members {
         let Some((known, inner)) = find(fields, name) else {
-            if is_record || HOSTS_OWN.contains(&&**name) || beside.contains(&&**name) {
+            let is_shared =
+                STEPS.contains(&kind) && NAMES.types["ClientOptions"].contains_key(&**name);
+            if is_record || is_shared || HOSTS_OWN.contains(&&**name) || beside.contains(&&**name) {
                 continue;
             }
             let within = if place == "options" { String::new() } else { format!(" in {place}") };

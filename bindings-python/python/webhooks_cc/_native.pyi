@@ -99,7 +99,7 @@ def build(
     url: str,
     checks_url: bool,
     names: tuple[str | None, ...],
-    timestamp: float | None,
+    timestamp: object,
     body: object,
     headers: object,
     overrides: object,

@@ -9,6 +9,7 @@ from webhooks_cc.models import BuiltRequest, TemplateProviderInfo
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
+    from datetime import datetime
     from typing import Any
 
 __all__ = ["TemplateProviderInfo", "build_request", "build_template_request"]
@@ -24,7 +25,7 @@ def build_request(
     method: str | None = None,
     template: str | None = None,
     event: str | None = None,
-    timestamp: float | None = None,
+    timestamp: float | datetime | None = None,
     message_id: str | None = None,
     private_key: str | None = None,
     overrides: Mapping[str, Any] | None = None,
@@ -38,7 +39,8 @@ def build_request(
             the default is the template's sample payload.
         headers: They replace built ones of the same name, and do not affect the signature.
         method: The default is POST.
-        template: Which of the provider's samples to start from. The default is its first.
+        template: Which of the provider's samples to start from. The default is the one for
+            `event`, or else its first.
         event: The name of the event, where it should differ from the template's.
         timestamp: The time to sign, in seconds since the epoch. The default is now.
         message_id: For providers that sign one. The default is random.
@@ -59,7 +61,7 @@ def build_template_request(
     method: str | None = None,
     template: str | None = None,
     event: str | None = None,
-    timestamp: float | None = None,
+    timestamp: float | datetime | None = None,
     message_id: str | None = None,
     private_key: str | None = None,
     overrides: Mapping[str, Any] | None = None,

@@ -39,3 +39,11 @@ def test_mistakes_are_named_before_anything_is_sent(client, endpoint):
         client.destinations.create(endpoint.slug, name="nowhere")
     with pytest.raises(ValueError, match='Unknown option "keep_odrer"'):
         client.destinations.preview(endpoint.slug, destination={"keep_odrer": True})
+
+
+@pytest.mark.parametrize("template", ['{"a": "{{method}}"}', b'{"a": "{{method}}"}'])
+def test_a_body_template_may_be_json_text(client, endpoint, template):
+    made = client.destinations.create(
+        endpoint.slug, url=endpoint.url, format="template", body_template=template
+    )
+    assert made.body_template == {"a": "{{method}}"}

@@ -73,6 +73,12 @@ def given(options: Mapping[str, object]) -> dict[str, object]:
 
 def clearable(value: object) -> object:
     """An option of an update: `UNSET` leaves the setting, and `None` clears it."""
+    # No setting is binary, and bytes would travel as base64.
+    if isinstance(value, (bytes, bytearray)):
+        text = value.decode(errors="replace")
+        if text.encode() != value:
+            raise ValueError("A setting that is given as bytes must be UTF-8 text")
+        return text
     return None if value is UNSET else _NULL if value is None else value
 
 

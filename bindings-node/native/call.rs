@@ -123,10 +123,7 @@ fn input(handles: &[&External<AnyHandle>], json: String, attached: Option<&[u8]>
 
 fn value(output: Output) -> Value {
     match output {
-        Output::Json(json) => Either::A(
-            String::from_utf8(json.into())
-                .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into()),
-        ),
+        Output::Json(json) => Either::A(webhooks_cc::json::lossy(&json).into_owned()),
         Output::Handle(handle) => Either::B(External::new(handle)),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use pyo3::{
     IntoPyObjectExt,
     prelude::*,
-    types::{PyDict, PyList},
+    types::{PyDict, PyList, PyString},
 };
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use webhooks_cc_bridge::{Error, ErrorKind};
@@ -17,6 +17,47 @@ pub fn parse<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
     let value = Plain(py).deserialize(&mut text).and_then(|value| text.end().map(|()| value));
     value.map_err(|_| unreadable(py))
 }
+
+/// Like [`parse`] for a string that is known to be well formed, with its quotes.
+///
+/// Serde starts a new search after each escape, and a JSON body has one in every few bytes.
+pub fn string<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
+    let inner = &json[1..json.len() - 1];
+    if !inner.contains('\\') {
+        return Ok(PyString::new(py, inner).into_any());
+    }
+    let (mut text, mut length, mut is_escaped) = (vec![0; inner.len()], 0, false);
+    let mut needs_serde = false;
+    for byte in inner.bytes() {
+        text[length] = MEANINGS[usize::from(is_escaped)][usize::from(byte)];
+        needs_serde |= is_escaped & (byte == b'u');
+        is_escaped = !is_escaped & (byte == b'\\');
+        length += usize::from(!is_escaped);
+    }
+    if needs_serde {
+        parse(py, json)
+    } else {
+        Ok(PyString::from_bytes(py, &text[..length])?.into_any())
+    }
+}
+
+/// What each byte stands for by itself, and after a backslash. A table leaves nothing to mispredict.
+static MEANINGS: [[u8; 256]; 2] = {
+    let (mut meanings, mut byte) = ([[0; 256]; 2], 0);
+    while byte < 256 {
+        meanings[0][byte] = byte as u8;
+        meanings[1][byte] = match byte as u8 {
+            b'b' => 0x08,
+            b'f' => 0x0c,
+            b'n' => b'\n',
+            b'r' => b'\r',
+            b't' => b'\t',
+            itself => itself,
+        };
+        byte += 1;
+    }
+    meanings
+};
 
 /// The error for a server's answer that the core passed on unread.
 pub fn unreadable(py: Python<'_>) -> PyErr {

@@ -14,7 +14,7 @@ use pyo3::{
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::decode::{parse, unreadable};
+use crate::decode::{parse, string, unreadable};
 
 /// What a value should become, read from the notation of `_model.py`.
 enum Kind {
@@ -155,6 +155,8 @@ impl Json {
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
         Ok(Some(match (kind, part.bytes().next().unwrap_or_default()) {
             (Kind::Any, _) | (Kind::Number, b'-' | b'0'..=b'9') => parse(py, part)?,
+            // Only a part of a larger value has been checked, when that was split.
+            (Kind::Plain(b"\""), b'"') if part.len() < self.text().len() => string(py, part)?,
             (Kind::Plain(starts), first) if starts.contains(&first) => parse(py, part)?,
             (Kind::Converted(convert), first) if first != b'n' => {
                 convert.bind(py).call1((parse(py, part)?,))?

@@ -15,6 +15,8 @@ pub use path::{at_dots, parse_path, walk_path};
 pub(crate) use path::{bracketed_key, quoted};
 pub(crate) use pick::{Key, is_valid, pick};
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 /// The deepest nesting of arrays and objects that [`parse`] reads.
@@ -28,6 +30,12 @@ pub fn parse(text: &str) -> Option<Value> {
 /// Like [`parse`], but skips the byte order mark that a saved file may start with.
 pub fn parse_document(text: &str) -> Option<Value> {
     parse(without_bom(text))
+}
+
+/// [`String::from_utf8_lossy`], but several times faster on text that needs no replacing.
+#[doc(hidden)]
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 pub(crate) fn without_bom(text: &str) -> &str {

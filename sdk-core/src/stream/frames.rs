@@ -50,7 +50,7 @@ impl SseParser {
     }
 
     fn end_line(&mut self) -> Option<SseFrame> {
-        let line = String::from_utf8_lossy(&self.line);
+        let line = crate::json::lossy(&self.line);
         let line = line.trim_start_matches('\u{feff}');
         if line.is_empty() {
             let event = self.event.take().unwrap_or_else(|| "message".to_owned());

@@ -57,7 +57,7 @@ pub(super) fn record(
 
 /// A body as text, and in base64 too if the text lost something.
 pub(super) fn body_members(body: &[u8]) -> (String, Option<String>) {
-    let text = without_nul(String::from_utf8_lossy(body));
+    let text = without_nul(webhooks_cc::json::lossy(body));
     let exact = (text.as_bytes() != body).then(|| BASE64_STANDARD.encode(body));
     (text, exact)
 }

@@ -85,6 +85,13 @@ def test_any_json_survives_the_round_trip():
         assert request == Request.from_dict(data)
 
 
+def test_text_with_any_escapes_is_read_exactly():
+    rng = random.Random(9)
+    for _ in range(1000):
+        text = "".join(rng.choices('"\\\\/\b\f\n\r\t\x01bnué😊', k=rng.randrange(8)))
+        assert Request.from_dict({"body": text}).body == text
+
+
 def test_a_value_that_contains_itself_is_refused():
     loop = {}
     loop["again"] = loop

@@ -117,6 +117,14 @@ def test_captures_are_compared_and_exported(client, endpoint):
     assert whk.to_curl(first, endpoint.url) in client.requests.export(endpoint.slug, format="curl")
 
 
+def test_spacing_escapes_and_repeated_keys_change_no_diff_or_schema():
+    plain = {"body": '{"a":[1,{"b":"x"}],"c":2}'}
+    spelled = {"body": '\ufeff { "c": 1, "\\u0061": [ 1.0, {"b": "\\u0078"} ], "c": 2 }\n'}
+    assert whk.diff_requests(plain, spelled).matches
+    schema = whk.generate_request_schema([{"body": '{"c":1,"c":2}'}, {"body": "{}"}])
+    assert "c?: number" in schema.code
+
+
 def test_mail_is_read_without_a_server():
     html = '<p>Code</p><p>482 913</p><a href="https://a.test/?a=1&amp;b=2">Confirm</a>'
     mail = capture(kind="email", email={"subject": "Order 7", "html": html})

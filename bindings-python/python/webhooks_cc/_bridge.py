@@ -81,7 +81,7 @@ class Exchange:
                 values.append(argument)
         self.json = _native.dumps(values, self._convert)
         if self.attached:
-            self.json += b"\0" + self.attached
+            self.json = b"\0".join((self.json, self.attached))
 
     def _convert(self, value: object) -> object:
         if isinstance(value, RawBody):

@@ -1,10 +1,16 @@
-use std::{collections::HashMap, sync::Mutex, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Mutex,
+    time::Duration,
+};
 
 use tokio::sync::OnceCell;
 
 use super::Start;
 use crate::{
-    Error, ErrorKind, Request, Result, WebhooksCC, process::lock, requests::ListRequestsOptions,
+    Error, ErrorKind, Request, Result, WebhooksCC,
+    process::lock,
+    requests::{ListRequestsOptions, PageOptions},
     transport::backoff_with_jitter,
 };
 
@@ -13,6 +19,9 @@ const VERDICT_PATIENCE: Duration = Duration::from_secs(60);
 const FIRST_RETRY: Duration = Duration::from_millis(50);
 const LONGEST_RETRY: Duration = Duration::from_secs(2);
 const FETCHES_BEFORE_LISTING: u32 = 3;
+const PAGE_ROWS: u32 = 1000;
+/// A page costs about as much as this many single fetches.
+const FETCHES_PER_PAGE: usize = 250;
 
 /// Fetches the whole record of a capture that came as a stream frame.
 pub(crate) struct Records {
@@ -66,6 +75,24 @@ impl Records {
         Ok(None)
     }
 
+    /// Those of many records that paging back reaches for less than fetching each would cost.
+    pub(super) async fn page_back(&self, ids: HashSet<&str>) -> HashMap<String, Request> {
+        let (mut found, mut cursor) = (HashMap::new(), None);
+        for _ in 0..ids.len() / FETCHES_PER_PAGE {
+            let options = PageOptions { limit: Some(PAGE_ROWS), cursor, kind: None };
+            let Ok(page) = self.client.requests().list_paginated(&self.slug, options).await else {
+                break;
+            };
+            let wanted = page.items.into_iter().filter(|row| ids.contains(row.id.as_str()));
+            found.extend(wanted.map(|row| (row.id.clone(), row)));
+            cursor = page.cursor;
+            if found.len() == ids.len() || !page.has_more || cursor.is_none() {
+                break;
+            }
+        }
+        found
+    }
+
     async fn read_ahead(&self, frame: &Request) -> Option<Request> {
         {
             let mut ahead = lock(&self.ahead);
@@ -80,7 +107,7 @@ impl Records {
             (ahead.fetches, ahead.list_after) = (0, ahead.list_after.saturating_mul(2).max(1));
         }
         let since = Some(frame.received_at);
-        let options = ListRequestsOptions { since, limit: Some(1000), kind: None };
+        let options = ListRequestsOptions { since, limit: Some(PAGE_ROWS), kind: None };
         let rows = self.client.requests().list(&self.slug, options).await.ok()?;
         let mut ahead = lock(&self.ahead);
         ahead.by_id = rows.into_iter().map(|row| (row.id.clone(), row)).collect();

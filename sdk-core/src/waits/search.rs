@@ -137,9 +137,21 @@ impl<'a> Search<'a> {
         Ok(completed)
     }
 
+    async fn complete_by_paging(&self, candidates: &mut [Candidate]) {
+        let Some(records) = &self.watch.records else { return };
+        let frames = candidates.iter().filter(|it| !it.is_complete);
+        let mut paged = records.page_back(frames.map(|it| it.request.id.as_str()).collect()).await;
+        for candidate in candidates {
+            if let Some(record) = paged.remove(&candidate.request.id) {
+                (candidate.request, candidate.is_complete) = (Arc::new(record), true);
+            }
+        }
+    }
+
     /// Takes the matches off the watch, unless a wait beside this one took some of them first.
     async fn take_matches(&mut self) -> Result<Option<Vec<Request>>> {
-        let oldest: Vec<_> = self.matches.values().take(self.count).cloned().collect();
+        let mut oldest: Vec<_> = self.matches.values().take(self.count).cloned().collect();
+        self.complete_by_paging(&mut oldest).await;
         let fetches = stream::iter(oldest).map(|found| self.completed(found));
         let found: Vec<_> = fetches.buffered(CONCURRENT_FETCHES).try_collect().await?;
 

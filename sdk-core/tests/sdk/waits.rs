@@ -26,6 +26,18 @@ async fn the_third_of_many_is_found_and_has_every_field() {
 }
 
 #[tokio::test]
+async fn a_backlog_deeper_than_one_list_is_not_fetched_one_by_one() {
+    let world = World::start().await;
+    let (client, endpoint) = world.endpoint().await;
+    post_numbered(&endpoint.url, 1..=1100).await;
+    let all =
+        client.requests().wait_for_all(&endpoint.slug, 1100, Default::default()).await.unwrap();
+    assert_eq!(world.server.calls().route("GET /api/requests/{id}"), 0);
+    assert_eq!(bodies(&all), (1..=1100).map(|n| n.to_string()).collect::<Vec<_>>());
+    assert_eq!(all[0], client.requests().get(&all[0].id).await.unwrap());
+}
+
+#[tokio::test]
 async fn since_is_inclusive_and_equal_times_are_all_delivered() {
     let world =
         World::start_with(LocalServerOptions { frozen_clock: true, ..Default::default() }).await;

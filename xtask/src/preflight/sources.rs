@@ -34,7 +34,9 @@ fn with_cargo(url: &str, folder: &Path) -> Result<()> {
 
     command("cargo init --name trial --vcs none").current_dir(folder).run()?;
     command("cargo add webhooks-cc webhooks-cc-local --git").arg(url).current_dir(folder).run()?;
-    command("cargo add serde_json tokio --features tokio/full").current_dir(folder).run()?;
+    command("cargo add serde_json tempfile tokio --features tokio/full")
+        .current_dir(folder)
+        .run()?;
     fs::copy("examples/rust/quickstart.rs", folder.join("src/main.rs"))?;
     unoptimised(command("cargo run").current_dir(folder)).run()
 }

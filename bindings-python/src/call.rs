@@ -10,7 +10,7 @@ use std::{
 
 use pyo3::{IntoPyObjectExt, prelude::*};
 use webhooks_cc::Host;
-use webhooks_cc_bridge::{self as bridge, AnyHandle, Event, Input, Output, operation};
+use webhooks_cc_bridge::{self as bridge, AnyHandle, Begun, Event, Input, Output, operation};
 
 use crate::{mailbox::Mailbox, model::Json, raise};
 
@@ -65,7 +65,8 @@ pub fn run(
 /// A started call. Its events are questions, and then its result.
 #[pyclass(frozen, module = "webhooks_cc._native")]
 pub struct Call {
-    call: bridge::Call,
+    /// Absent if it had nothing to wait for.
+    call: Option<bridge::Call>,
     events: Mutex<Receiver<Event>>,
 }
 
@@ -82,14 +83,22 @@ impl Call {
         token: u64,
     ) -> PyResult<Self> {
         let (sender, events) = mpsc::channel();
-        let mailbox = mailbox.cloned();
-        let sink = move |event| {
-            if let (Ok(()), Some(mailbox)) = (sender.send(event), &mailbox) {
-                mailbox.post(token);
+        let operation = operation(path).map_err(|error| raise(py, &error))?;
+        let call = match operation.begin(input(&handles, json)) {
+            Begun::Done(result) => {
+                let _ = sender.send(Event::Done(result));
+                None
+            }
+            Begun::Pending(work) => {
+                let mailbox = mailbox.cloned();
+                Some(work.start(move |event| {
+                    if let (Ok(()), Some(mailbox)) = (sender.send(event), &mailbox) {
+                        mailbox.post(token);
+                    }
+                }))
             }
         };
-        let operation = operation(path).map_err(|error| raise(py, &error))?;
-        Ok(Self { call: operation.start(input(&handles, json), sink), events: events.into() })
+        Ok(Self { call, events: events.into() })
     }
 
     /// Blocks until the next event, and runs signal handlers meanwhile.
@@ -110,12 +119,12 @@ impl Call {
 
     /// Stops the work, unless it is over.
     fn cancel(&self) {
-        self.call.cancel();
+        self.call.iter().for_each(bridge::Call::cancel);
     }
 
     /// Stops the work, and gives it a moment to clean up, such as deleting a temporary endpoint.
     fn stop(&self, py: Python) {
-        self.call.cancel();
+        self.cancel();
         py.detach(|| while let Ok(Event::Ask(_)) = lock(&self.events).recv_timeout(CLEANUP) {});
     }
 }

@@ -18,7 +18,7 @@ pub fn parse<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {
     value.map_err(|_| unreadable(py))
 }
 
-/// Like [`parse`] for a string that is known to be well formed, with its quotes.
+/// Like [`parse`] for a string with its quotes. An unknown escape stands for itself.
 ///
 /// Serde starts a new search after each escape, and a JSON body has one in every few bytes.
 pub fn string<'py>(py: Python<'py>, json: &str) -> PyResult<Bound<'py, PyAny>> {

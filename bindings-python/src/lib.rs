@@ -8,6 +8,7 @@ mod decode;
 mod encode;
 mod mailbox;
 mod model;
+mod page;
 mod verify;
 
 use pyo3::prelude::*;

@@ -14,7 +14,10 @@ use pyo3::{
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::decode::{parse, string, unreadable};
+use crate::{
+    decode::{parse, string, unreadable},
+    page,
+};
 
 /// What a value should become, read from the notation of `_model.py`.
 enum Kind {
@@ -110,10 +113,10 @@ impl Json {
         &self.whole[range.start as usize..range.end as usize]
     }
 
-    fn index(&self, Pairs(pairs): Pairs<'_>) -> Vec<Member> {
-        let member = |(key, value): (&RawValue, &RawValue)| Member {
-            key: range_in(&self.whole, key.get()),
-            value: range_in(&self.whole, value.get()),
+    fn index<'a>(&self, pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<Member> {
+        let member = |(key, value)| Member {
+            key: range_in(&self.whole, key),
+            value: range_in(&self.whole, value),
             read: OnceLock::new(),
         };
         pairs.into_iter().map(member).collect()
@@ -123,21 +126,19 @@ impl Json {
         if let Some(members) = self.members.get() {
             return Ok(members);
         }
-        let members = self.index(split(py, self.text())?);
+        let Pairs(pairs) = split(py, self.text())?;
+        let members = self.index(pairs.iter().map(|(key, value)| (key.get(), value.get())));
         Ok(self.members.get_or_init(|| members))
     }
 
-    /// The objects of an array, indexed in the one pass that finds them. Nothing if an item is
-    /// not an object with members.
+    /// The objects of an array, indexed in the one pass that finds them, if it has the usual form.
     fn objects(&self, array: &str) -> Option<Vec<Self>> {
-        let object = |pairs| {
-            let members = self.index(pairs);
-            let (first, last) = (members.first()?.key.start, members.last()?.value.end);
-            let start = self.whole[..first as usize].rfind('{')? as u32;
-            let end = last + self.whole[last as usize..].find('}')? as u32 + 1;
-            Some(Self { whole: self.whole.clone(), range: start..end, members: members.into() })
+        let object = |(text, pairs)| Self {
+            whole: self.whole.clone(),
+            range: range_in(&self.whole, text),
+            members: self.index(pairs).into(),
         };
-        serde_json::from_str::<Vec<Pairs<'_>>>(array).ok()?.into_iter().map(object).collect()
+        Some(page::objects(array)?.into_iter().map(object).collect())
     }
 
     fn into_model<'py>(self, class: &Bound<'py, PyType>) -> PyResult<Bound<'py, PyAny>> {
@@ -155,7 +156,7 @@ impl Json {
     ) -> PyResult<Option<Bound<'py, PyAny>>> {
         Ok(Some(match (kind, part.bytes().next().unwrap_or_default()) {
             (Kind::Any, _) | (Kind::Number, b'-' | b'0'..=b'9') => parse(py, part)?,
-            // Only a part of a larger value has been checked, when that was split.
+            // Only a part of a larger value is known to end at its last quote.
             (Kind::Plain(b"\""), b'"') if part.len() < self.text().len() => string(py, part)?,
             (Kind::Plain(starts), first) if starts.contains(&first) => parse(py, part)?,
             (Kind::Converted(convert), first) if first != b'n' => {

@@ -92,6 +92,15 @@ def test_text_with_any_escapes_is_read_exactly():
         assert Request.from_dict({"body": text}).body == text
 
 
+def test_long_texts_in_a_list_end_where_they_should():
+    rng = random.Random(10)
+    for _ in range(300):
+        pieces = rng.choice(['"\\x', '"xxxxxxxxé', "\\", '\\\\"', "x"])
+        names = ["".join(rng.choices(pieces, k=rng.randrange(200))) for _ in range(3)]
+        mail = Request.from_dict({"email": {"to": [{"name": it, "n": [1]} for it in names]}})
+        assert [person.name for person in mail.email.to] == names
+
+
 def test_a_value_that_contains_itself_is_refused():
     loop = {}
     loop["again"] = loop

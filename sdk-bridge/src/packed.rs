@@ -19,6 +19,7 @@ use std::{borrow::Cow, cell::Cell};
 use serde_json::{Value, json};
 use webhooks_cc::{
     Error, Result, Timestamp,
+    json::lossy,
     providers::{
         Expiry, Forwarded, HeaderLookup, PayPalCertificate, Payload, Provider, Verifier, VerifyKey,
         Webhook, check_signature,
@@ -72,11 +73,6 @@ impl<'a> Iterator for Texts<'a> {
         let length = u32::from_le_bytes(*self.lengths.split_off_first()?);
         self.bytes.split_off(..length as usize)
     }
-}
-
-/// `from_utf8` is several times faster than the lossy form on the ASCII that these nearly always are.
-fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// The names that are read, and their values in the same order.

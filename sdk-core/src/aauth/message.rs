@@ -96,8 +96,10 @@ impl<'a> Message<'a> {
                 header => self.header(header),
             };
             // A line break would let one value pose as several lines.
-            let value = value.filter(|value| !value.contains(['\n', '\r'])).ok_or(name.as_str())?;
-            let _ = writeln!(base, "\"{name}\": {value}");
+            let value = value
+                .filter(|value| memchr::memchr2(b'\n', b'\r', value.as_bytes()).is_none())
+                .ok_or(name.as_str())?;
+            base.extend(["\"", name, "\": ", &value, "\n"]);
         }
         let _ = write!(base, "\"@signature-params\": {parameters}");
         Ok(base)

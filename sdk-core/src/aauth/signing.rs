@@ -54,8 +54,12 @@ impl Signature {
 
     /// The text that is signed.
     pub fn base(&self, message: &Message) -> Result<String> {
+        self.base_with(message, &self.parameters()?)
+    }
+
+    fn base_with(&self, message: &Message, parameters: &str) -> Result<String> {
         let authority = message.authority().unwrap_or_default();
-        message.base(&authority, &self.components, &self.parameters()?).map_err(|component| {
+        message.base(&authority, &self.components, parameters).map_err(|component| {
             Error::invalid_input(format!(
                 "Cannot sign {component:?}: it is absent or has a line break"
             ))
@@ -64,15 +68,20 @@ impl Signature {
 
     /// The headers `signature-input` and `signature`.
     pub fn headers(&self, key: &PrivateKey, message: &Message) -> Result<StringMap> {
-        let (label, proof) = (&self.label, BASE64_STANDARD.encode(key.sign(&self.base(message)?)));
+        let (label, parameters) = (&self.label, self.parameters()?);
+        let proof = BASE64_STANDARD.encode(key.sign(&self.base_with(message, &parameters)?));
         Ok(StringMap::from([
-            ("signature-input".into(), format!("{label}={}", self.parameters()?)),
+            ("signature-input".into(), format!("{label}={parameters}")),
             ("signature".into(), format!("{label}=:{proof}:")),
         ]))
     }
 }
 
 fn quoted(text: &str) -> Result<String> {
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+        return Ok(["\"", text, "\""].concat());
+    }
     let text = StringRef::from_str(text)
         .map_err(|_| Error::invalid_input("A signature header takes only printable ASCII"))?;
     Ok(Item::new(text.to_owned()).serialize())

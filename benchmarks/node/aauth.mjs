@@ -27,11 +27,10 @@ for (const { size, captures } of [{ size: "no body" }, ...(await fixtures())]) {
   const unsigned = { headers: { "content-type": "application/json" }, body };
   const headers = { ...unsigned.headers, ...(await agent.sign("POST", url, unsigned)) };
   const request = { method: "POST", authority: "api.example", path: "/v1/orders", headers, body };
-  const target = size === "100 KB" ? 1 : 5;
   const headline = size === "1 KB" ? "Node: verify an AAuth request" : undefined;
 
   await compare(
-    { name: `AAuth verify, ${size}`, beside: "@hellocoop/httpsig, jose", target, headline },
+    { name: `AAuth verify, ${size}`, beside: "@hellocoop/httpsig, jose", target: 5, headline },
     async () => (await verifier.verify("POST", url, { headers, body })).agent,
     async () => {
       const { verified, jwt } = await httpsig.verify(request);

@@ -23,7 +23,7 @@ await compare(
 await compare(
   { name: "fetching a 20 KB mail", beside, target: 1 / 1.25 },
   () => client.emails.get(mail),
-  () => get(`requests/${mail}`),
+  () => get(`requests/${mail}?extracts=true`),
 );
 for (const { size, slug, captures, isSmall } of await fixtures()) {
   await compare(

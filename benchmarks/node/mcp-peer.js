@@ -16,7 +16,9 @@ const tool = (name, inputSchema, work) =>
 
 tool("get_endpoint", { slug: z.string() }, ({ slug }) => get(`endpoints/${slug}`));
 for (const name of ["get_request", "get_email"]) {
-  tool(name, { requestId: z.string() }, ({ requestId }) => get(`requests/${requestId}`));
+  tool(name, { requestId: z.string() }, ({ requestId }) =>
+    get(`requests/${requestId}?extracts=true`),
+  );
 }
 tool("list_requests", { endpointSlug: z.string(), limit: z.number() }, (input) =>
   get(`endpoints/${input.endpointSlug}/requests?limit=${input.limit}`),

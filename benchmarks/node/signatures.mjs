@@ -8,8 +8,12 @@ import { compare, fixtures } from "./measure.js";
 
 const secret = "whsec_00112233445566778899aabbccddeeff";
 
-for (const { size, captures, isSmall } of await fixtures()) {
-  const text = captures[0].body;
+const inputs = (await fixtures()).flatMap(({ size, captures: [{ body }], isSmall }) => [
+  { size, isSmall, kind: "ASCII", text: body.replaceAll(/[^ -~]/g, "e") },
+  { size, isSmall, kind: "accented", text: body },
+]);
+
+for (const { size, isSmall, kind, text } of inputs) {
   const bytes = Buffer.from(text);
   const sign = async (provider, header) =>
     (await buildRequest("https://shop.example/", { provider, secret, body: text })).headers[header];
@@ -25,10 +29,11 @@ for (const { size, captures, isSmall } of await fixtures()) {
     target: isSmall ? 2 : 1 / 1.05,
   });
   const headline = isSmall ? "Node: verify a 1 KB webhook" : undefined;
-  await compare({ ...row("in a Buffer", "stripe"), headline }, ...pair(bytes));
-  await compare(row("of text", "stripe"), ...pair(text));
+  if (kind === "accented")
+    await compare({ ...row("in a Buffer", "stripe"), headline }, ...pair(bytes));
+  await compare(row(`of ${kind} text`, "stripe"), ...pair(text));
   await compare(
-    row("of text", "@octokit/webhooks-methods"),
+    row(`of ${kind} text`, "@octokit/webhooks-methods"),
     () => verifyGitHubSignature(text, github, secret),
     () => octokit.verify(secret, text, github),
   );

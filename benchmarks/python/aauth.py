@@ -49,10 +49,9 @@ def on_body(size: str, body: bytes | None, provider: str, key_file: Path) -> Non
     async def their_signature() -> object:
         return signer.sign_aauth("POST", URL, JSON, token=token, body=body)
 
-    target = 1 if size == "100 KB" else 5
     headline = "Python: verify an AAuth request" if size == "1 KB" else None
     sides = awaited(our_verdict), awaited(their_verdict)
-    compare(f"AAuth verify, {size}", "regent-httpsig", target, *sides, headline=headline)
+    compare(f"AAuth verify, {size}", "regent-httpsig", 5, *sides, headline=headline)
     sides = awaited(our_signature), awaited(their_signature)
     compare(f"AAuth sign, {size}", "regent-httpsig", 1, *sides)
 

@@ -47,7 +47,8 @@ def on_size(size: str, slug: str, file: Path) -> None:
 
 mail = os.environ["BENCH_MAIL"]
 beside("get an endpoint", f"get {SMALL}", *CURL, f"{API}/endpoints/{SMALL}")
-beside("the code in a 20 KB mail", f"emails get {mail} --code", *CURL, f"{API}/requests/{mail}")
+extracted = f"{API}/requests/{mail}?extracts=true"
+beside("the code in a 20 KB mail", f"emails get {mail} --code", *CURL, extracted)
 search = f"{API}/search/requests?slug={SMALL}&q=order_9"
 beside("a search that finds 50", f"requests search --slug {SMALL} -q order_9", *CURL, search)
 with tempfile.TemporaryDirectory() as folder:

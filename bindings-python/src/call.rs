@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use pyo3::{IntoPyObjectExt, prelude::*};
+use pyo3::{IntoPyObjectExt, prelude::*, types::PyBytes};
 use webhooks_cc::Host;
 use webhooks_cc_bridge::{self as bridge, AnyHandle, Begun, Event, Input, Output, operation};
 
@@ -36,10 +36,14 @@ impl Handle {
     }
 }
 
-fn input(handles: &[Bound<'_, Handle>], json: &[u8]) -> Input {
+/// A call's handles, its JSON, and the bodies that travel beside that.
+type Arguments<'py> = (Vec<Bound<'py, Handle>>, Bound<'py, PyBytes>, Bound<'py, PyBytes>);
+
+fn input((handles, json, attached): Arguments<'_>) -> Input {
     // Not at import, because `whk` is in this module too and names itself.
     Host::Python.install();
-    Input { handles: handles.iter().map(|one| one.get().0.clone()).collect(), json: json.into() }
+    let handles = handles.iter().map(|one| one.get().0.clone()).collect();
+    Input { handles, json: json.as_bytes().into() }.with_attached(attached.as_bytes())
 }
 
 fn output(py: Python<'_>, result: bridge::Result<Output>) -> PyResult<Py<PyAny>> {
@@ -51,15 +55,11 @@ fn output(py: Python<'_>, result: bridge::Result<Output>) -> PyResult<Py<PyAny>>
 
 /// Runs a row that is not asynchronous.
 #[pyfunction]
-pub fn run(
-    py: Python,
-    path: &str,
-    handles: Vec<Bound<Handle>>,
-    json: &[u8],
-) -> PyResult<Py<PyAny>> {
-    let input = input(&handles, json);
+pub fn run(py: Python, path: &str, arguments: Arguments) -> PyResult<Py<PyAny>> {
+    let input = input(arguments);
+    let is_small = input.json.len() < LARGE_INPUT;
     let run = || operation(path)?.run(input);
-    output(py, if json.len() < LARGE_INPUT { run() } else { py.detach(run) })
+    output(py, if is_small { run() } else { py.detach(run) })
 }
 
 /// A started call. Its events are questions, and then its result.
@@ -73,18 +73,17 @@ pub struct Call {
 #[pymethods]
 impl Call {
     #[new]
-    #[pyo3(signature = (path, handles, json, mailbox = None, token = 0))]
+    #[pyo3(signature = (path, arguments, mailbox = None, token = 0))]
     fn new(
         py: Python,
         path: &str,
-        handles: Vec<Bound<Handle>>,
-        json: &[u8],
+        arguments: Arguments,
         mailbox: Option<&Mailbox>,
         token: u64,
     ) -> PyResult<Self> {
         let (sender, events) = mpsc::channel();
         let operation = operation(path).map_err(|error| raise(py, &error))?;
-        let call = match operation.begin(input(&handles, json)) {
+        let call = match operation.begin(input(arguments)) {
             Begun::Done(result) => {
                 let _ = sender.send(Event::Done(result));
                 None

@@ -65,23 +65,22 @@ else:
 class Exchange:
     """One call's arguments on the way in, its questions, and its result on the way out."""
 
-    __slots__ = ("attached", "callbacks", "failure", "handles", "json")
+    __slots__ = ("attached", "callbacks", "failure", "input")
 
     def __init__(self, arguments: tuple[object, ...]) -> None:
-        self.handles: list[_native.Handle] = []
+        handles: list[_native.Handle] = []
         self.callbacks: dict[int, Callback] = {}
         self.failure: Exception | None = None
         self.attached = b""
         values = []
         for argument in arguments:
             if isinstance(argument, Object):
-                self.handles.append(argument._handle)
+                handles.append(argument._handle)
                 self.callbacks.update(argument._callbacks)
             else:
                 values.append(argument)
-        self.json = _native.dumps(values, self._convert)
-        if self.attached:
-            self.json = b"\0".join((self.json, self.attached))
+        json = _native.dumps(values, self._convert)
+        self.input = handles, json, self.attached
 
     def _convert(self, value: object) -> object:
         if isinstance(value, RawBody):
@@ -132,13 +131,13 @@ class Exchange:
 def run(path: str, *arguments: object, into: object = None) -> Any:
     """Runs an operation that does not wait. `into` is the kind of its result."""
     exchange = Exchange(arguments)
-    return exchange.result(_native.run(path, exchange.handles, exchange.json), into)
+    return exchange.result(_native.run(path, exchange.input), into)
 
 
 def call(path: str, *arguments: object, into: object = None) -> Any:
     """Runs an operation that waits. The GIL is free meanwhile, and Ctrl-C stops the work."""
     exchange = Exchange(arguments)
-    running = _native.Call(path, exchange.handles, exchange.json)
+    running = _native.Call(path, exchange.input)
     try:
         while isinstance(event := running.wait(), _native.Question):
             try:

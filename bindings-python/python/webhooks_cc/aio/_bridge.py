@@ -77,7 +77,7 @@ class _Exchange(_bridge.Exchange):
 def run(path: str, *arguments: object, into: object = None) -> Any:
     """Runs an operation that does not wait. An object that it returns is the awaited twin."""
     exchange = _Exchange(arguments)
-    return exchange.result(_native.run(path, exchange.handles, exchange.json), into)
+    return exchange.result(_native.run(path, exchange.input), into)
 
 
 class _Running:
@@ -88,7 +88,7 @@ class _Running:
         self._waker = waker = _wakers.get(loop) or _wakers.setdefault(loop, _Waker(loop))
         self._exchange = exchange = _Exchange(arguments)
         self._token = next(_tokens)
-        self._call = _native.Call(path, exchange.handles, exchange.json, waker.mailbox, self._token)
+        self._call = _native.Call(path, exchange.input, waker.mailbox, self._token)
 
     async def result(self, into: object) -> Any:
         try:

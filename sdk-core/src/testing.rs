@@ -24,8 +24,11 @@ pub struct TemporaryEndpoint {
 impl TemporaryEndpoint {
     /// Deletes the endpoint now. A drop does the same, but blocks its thread and hides a failure.
     pub async fn delete(mut self) -> Result<()> {
-        let Some(client) = self.client.take() else { return Ok(()) };
-        client.endpoints().discard(&self.endpoint.slug).await
+        let Some(client) = &self.client else { return Ok(()) };
+        let outcome = client.endpoints().discard(&self.endpoint.slug).await;
+        // Only now, so that the drop takes over if this is cancelled.
+        self.client = None;
+        outcome
     }
 }
 

@@ -64,6 +64,16 @@ async fn a_temporary_endpoint_is_deleted_even_by_a_panic() {
 }
 
 #[tokio::test]
+async fn a_cancelled_deletion_still_deletes() {
+    let world = World::start().await;
+    let client = world.server.client();
+    let endpoint = client.temporary_endpoint(Default::default()).await.unwrap();
+    client.close();
+    assert!(endpoint.delete().now_or_never().is_none());
+    assert_eq!(endpoint_count(&client).await, 0);
+}
+
+#[tokio::test]
 async fn capture_during_returns_the_oldest_captures_or_the_action_s_failure() {
     let world = World::start().await;
     let client = world.server.client();

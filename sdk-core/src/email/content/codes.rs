@@ -3,8 +3,9 @@
 use std::{cell::LazyCell, ops::Deref};
 
 use indexmap::IndexSet;
+use regex::Captures;
 
-use super::{MAX_EXTRACTS, Pattern, html::cells, last, links::BARE_URL};
+use super::{MAX_EXTRACTS, Pattern, html::cells, last, last_sentence, links::BARE_URL};
 
 /// How far from a candidate a keyword counts, in characters.
 const NEAR: usize = 48;
@@ -17,6 +18,8 @@ const LINES_ABOVE: usize = 3;
 /// in capitals and digits.
 static CANDIDATE: Pattern =
     pattern!(r"(?-u)\b[0-9]+(?:[ -][0-9]+)*\b|\b[A-Z0-9]{3,8}(?:-[A-Z0-9]{3,4})?\b");
+/// Full-width digits, and hyphens that are not ASCII.
+static LOOKALIKE: Pattern = pattern!(r"[０-９\u{2010}\u{2011}]");
 /// A sender's initial before the digits, as in G-482913, which is not typed.
 static INITIALLED: Pattern = pattern!(r"(?-u)(^|[\s:*])[A-Z]-([0-9]{6,8})\b");
 /// What a mail says in place of a code.
@@ -42,10 +45,11 @@ static LINK_TO_CODE: Pattern =
     pattern!(r"^(?: ?(?:is|ist|est|es|lautet|是|は))?[ :：=*\x22'\[(-]*$");
 static INSTRUCTION: Pattern = pattern!(r"(?-u:\b)(?:enter|use|type) \*?$");
 static NAMED_AFTER: Pattern = pattern!(r"^\*? (?:is|as) (?:your|the) ");
-/// Codes of other kinds, which are blanked out before keywords are looked for.
+/// Stale codes and those of other kinds, which are blanked out before keywords are looked for.
 static OTHER_CODE: Pattern = pattern!(
     r"(?-u:\b)(?:zip|post|postal|area|country|error|status|promo|promotion|discount|coupon|",
     r"tracking|sort|product|qr|bar|uni|en|de|gutschein|rabatt|kortings|fehler)[- ]?codes?(?-u:\b)|",
+    r"(?-u:\b)(?:previous|old|expired) (?:verification |security |login )?code(?-u:\b)|",
     r"(?-u:\b)(?:lines of code|(?:code|c[oó]digo|codice|kod) (?:de )?",
     r"(?:postal|pocztowy|promo|descuento|desconto|sconto|réduction|suivi|erro)[a-z]*)|промокод",
 );
@@ -131,7 +135,11 @@ fn reading_order(text: &str) -> Vec<String> {
     let has_digit = |cell: &String| cell.contains(char::is_numeric);
     let is_piece = |cell: &String| cell.len() <= 3 && has_digit(cell);
     let (mut lines, mut previous) = (Vec::new(), Vec::new());
-    let text = text.replace(['\u{2010}', '\u{2011}'], "-");
+    let text = LOOKALIKE.replace_all(text, |found: &Captures| match found[0].as_bytes() {
+        // The last byte of a full-width digit counts up from 0x90.
+        [0xef, _, last] => (last - 0x90).to_string(),
+        _ => "-".to_owned(),
+    });
     for line in INITIALLED.replace_all(&text, "$1$2").lines() {
         let cells = cells(line);
         let row = cells.chunk_by(|left, right| is_piece(left) && is_piece(right));
@@ -268,8 +276,4 @@ fn is_labelled_otherwise(before: &str, line_ends: bool) -> bool {
 /// Text in lower case, with codes of other kinds turned into a label.
 fn words(text: &str) -> String {
     OTHER_CODE.replace_all(&text.to_lowercase(), "§").into_owned()
-}
-
-fn last_sentence(text: &str) -> &str {
-    [". ", "! ", "? "].iter().fold(text, |text, end| text.rsplit(end).next().unwrap_or(text))
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use indexmap::IndexMap;
 use url::{Position, Url};
 
-use super::{MAX_EXTRACTS, Pattern, html::Anchor, last};
+use super::{MAX_EXTRACTS, Pattern, html::Anchor, last, last_sentence};
 use crate::{email::ExtractedLink, placeholders::shorten};
 
 const MAX_LABEL_CHARS: usize = 200;
@@ -38,6 +38,8 @@ static OPT_OUT: Pattern = pattern!(
 /// The other answer to what the mail asks.
 static REFUSAL: Pattern =
     pattern!(r"(?-u:\b)(?:not|didn.t|wasn.t|deny|decline|reject|cancel|revoke|report)(?-u:\b)");
+/// Those words of refusal that also count in a path, or in the words before a bare link.
+static UNDOING: Pattern = pattern!(r"(?-u:\b)(?:deny|decline|reject|cancel|revoke)(?-u:\b)");
 static FOOTER: Pattern = pattern!(r"privacy|terms|legal|help|support");
 static TRACKER: Pattern = pattern!(r"/track/|/open/|/pixel");
 static SOCIAL_HOST: Pattern = pattern!(
@@ -86,7 +88,8 @@ pub(super) fn find(subject: &str, anchors: &[Anchor], texts: [&str; 2]) -> Vec<E
         }
     }
     let subject = shorten(subject, MAX_LABEL_CHARS).to_lowercase();
-    let topics: Vec<_> = ACTION.find_iter(&subject).map(|word| word.as_str()).collect();
+    let topics = ACTION.find_iter(&subject).chain(UNDOING.find_iter(&subject));
+    let topics: Vec<_> = topics.map(|word| word.as_str()).collect();
     let mut links: Vec<_> =
         wordings.into_iter().filter_map(|(url, wording)| judge(url, wording, &topics)).collect();
     links.sort_by_key(|(_, rank)| Reverse(*rank));
@@ -121,9 +124,13 @@ fn judge(url: Url, wording: Wording, topics: &[&str]) -> Option<(ExtractedLink, 
     let is_noise = (is_footer && !(is_personal && names_action))
         || (TRACKER.is_match(&place) && !action)
         || OPT_OUT.is_match(&whole);
+    let introduction = lead.lines().last().filter(|_| label.is_empty()).map_or("", last_sentence);
+    let undoes = [&url.path().to_lowercase(), introduction]
+        .iter()
+        .any(|text| UNDOING.find(text).is_some_and(|word| !topics.contains(&word.as_str())));
     let rank = Rank {
         action,
-        is_no_refusal: !REFUSAL.is_match(&said),
+        is_no_refusal: !REFUSAL.is_match(&said) && !undoes,
         is_personal,
         echoes_subject: topics.iter().any(|word| whole.contains(word) || lead.contains(word)),
         names_action,

@@ -125,6 +125,10 @@ fn last(text: &str, characters: usize) -> &str {
     text.char_indices().nth_back(characters - 1).map_or(text, |(start, _)| &text[start..])
 }
 
+fn last_sentence(text: &str) -> &str {
+    [". ", "! ", "? "].iter().fold(text, |text, end| text.rsplit(end).next().unwrap_or(text))
+}
+
 impl EmailExtracts {
     /// The likeliest code.
     pub fn first_code(&self) -> Option<String> {

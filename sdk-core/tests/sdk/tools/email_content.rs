@@ -25,6 +25,8 @@ fn codes_are_found_however_they_are_set() {
         ("482913 is your Acme code", "Thanks!", "482913"),
         ("", "Your verification code is 482 913.", "482913"),
         ("", "Code:0042-1377", "00421377"),
+        ("", "認証コード：４８２９１０", "482910"),
+        ("", "Your previous code 111222 has expired. Your new code is 333444.", "333444"),
         ("", "Your PIN is 2019", "2019"),
         ("", "Your code is 482\u{2011}913", "482913"),
         ("", "Your verification code is\n482913. Do not share it.", "482913"),
@@ -133,6 +135,17 @@ fn a_button_that_goes_on_beats_the_login_page_if_it_has_a_token() {
     let personal = "http://localhost:3000/c/Zk3x9Qm2LpA7vB1nR8sT4uW6yE0cD5fG";
     assert_eq!(first(personal).unwrap(), personal);
     assert_eq!(first("https://shop.test/guide").unwrap(), login);
+}
+
+#[test]
+fn a_link_that_cancels_comes_last_unless_the_mail_is_about_that() {
+    let first = |subject: &str, text: &str| extract(subject, text).first_link(false).unwrap();
+    let confirm = "https://a.test/c/abcdefabcdefabcdef";
+    let cancel = "https://a.test/account/cancel?token=zzzzzzzzzzzzzzzzzz";
+    for other in [format!("Not you? {cancel}"), "Cancel here: https://a.test/x?token=zz".into()] {
+        assert_eq!(first("", &format!("{other}\nCancel any time. Confirm: {confirm}")), confirm);
+    }
+    assert_eq!(first("Cancel your plan", &format!("https://a.test/login {cancel}")), cancel);
 }
 
 #[test]

@@ -122,6 +122,10 @@ fn a_captures_path_stays_under_the_targets() {
     assert_eq!(url("3000/hooks", "/").unwrap(), "http://localhost:3000/hooks");
     assert_eq!(url("3000/hooks/", "/a?b#c").unwrap(), "http://localhost:3000/hooks/a%3Fb%23c");
     assert_eq!(url("3000", "//example.com/a").unwrap(), "http://localhost:3000//example.com/a");
+    assert_eq!(
+        url("3000", r"/50%off/a%41\b").unwrap(),
+        "http://localhost:3000/50%25off/a%2541%5Cb"
+    );
     for path in ["/../admin", "/%2e%2e/admin", "/a/../../hooksmith", r"/..\admin"] {
         assert_eq!(url("3000/hooks", path), None, "{path}");
     }

@@ -143,7 +143,7 @@ impl Request {
 
     /// The body parsed as JSON.
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
-        serde_json::from_str(self.text())
+        serde_json::from_str(crate::json::without_bom(self.text()))
             .map_err(|error| Error::invalid_input(format!("The body is not that JSON: {error}")))
     }
 

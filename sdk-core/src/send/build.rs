@@ -42,7 +42,7 @@ fn parse_exactly(text: &str) -> Result<Value> {
             _ => false,
         }
     }
-    let value = json::parse(text).filter(|value| !is_rounded(value, text));
+    let value = json::parse_document(text).filter(|value| !is_rounded(value, text));
     value.ok_or_else(|| {
         refuse(
             "invalid_body",

@@ -11,6 +11,6 @@ mod tunnel;
 
 pub use build::{Body, BuiltRequest, SendOptions, build_request};
 pub(crate) use build::{check_url, refuse};
-pub(crate) use replay::NOT_REPLAYED;
+pub(crate) use replay::{NOT_REPLAYED, encode_path};
 pub use response::Response;
 pub use tunnel::TunnelTarget;

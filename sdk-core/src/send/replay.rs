@@ -1,3 +1,5 @@
+use percent_encoding::{AsciiSet, CONTROLS, PercentEncode, utf8_percent_encode};
+
 use super::{BuiltRequest, Response, build::check_url, refuse};
 use crate::{Request, Result, requests::Requests};
 
@@ -68,4 +70,11 @@ impl Requests<'_> {
         check_url(target_url)?;
         BuiltRequest::replay(&self.get(id).await?, target_url)
     }
+}
+
+/// A capture's path, which is stored decoded, as `Url::set_path` must be given it.
+pub(crate) fn encode_path(path: &str) -> PercentEncode<'_> {
+    /// What a URL would read as something other than itself. `Url` encodes the rest.
+    const AMBIGUOUS: &AsciiSet = &CONTROLS.add(b'%').add(b'\\').add(b' ').add(b'?').add(b'#');
+    utf8_percent_encode(path, AMBIGUOUS)
 }

@@ -4,7 +4,7 @@ use std::{num::NonZeroU16, str::FromStr};
 
 use url::Url;
 
-use super::{BuiltRequest, refuse};
+use super::{BuiltRequest, encode_path, refuse};
 use crate::{Error, Request, Result};
 
 /// Left out besides those of a replay, as are all of `cf-*`.
@@ -52,13 +52,13 @@ impl TunnelTarget {
         let mut url = self.0.clone();
         if !matches!(captured.path.as_str(), "" | "/") {
             let folder = format!("{}/", self.0.path().trim_end_matches('/'));
-            url.set_path(&format!(
-                "{folder}{}",
-                captured.path.strip_prefix('/').unwrap_or(&captured.path)
-            ));
+            let path = captured.path.strip_prefix('/').unwrap_or(&captured.path);
+            // Judged unencoded, because the target may decode it once too often.
+            url.set_path(&format!("{folder}{path}"));
             if !url.path().starts_with(&folder) {
                 return Err(refuse("invalid_path", "The capture's path leads out of the target's"));
             }
+            url.set_path(&format!("{folder}{}", encode_path(path)));
         }
         if !captured.query_params.is_empty() {
             url.query_pairs_mut().extend_pairs(&captured.query_params);

@@ -2,7 +2,6 @@
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 use url::Url;
 
@@ -13,13 +12,12 @@ use crate::{
     forwarding::{DestinationFormat, PreviewedDelivery, validate::is_servers_header},
     placeholders::{RenderOptions, render_json_template},
     providers::{sign_forwarded, sign_relayed},
+    send::encode_path,
 };
 
 /// The `User-Agent` of what a server makes of a capture.
 pub const USER_AGENT: &str = "webhooks.cc (+https://webhooks.cc/docs/forwarding)";
 const JSON: &str = "application/json";
-/// What a URL would read as something other than itself. `Url` encodes the rest.
-const AMBIGUOUS: &AsciiSet = &CONTROLS.add(b'%').add(b'\\').add(b' ').add(b'?').add(b'#');
 
 impl SavedDestination {
     /// The request that delivers `parcel` in the try numbered `attempt`, from 1.
@@ -124,7 +122,7 @@ impl SavedDestination {
         let path = kept.collect::<Vec<_>>().join("/");
         if self.shown.append_path && !path.is_empty() {
             let own = url.path().trim_end_matches('/').to_owned();
-            url.set_path(&format!("{own}/{}", utf8_percent_encode(&path, AMBIGUOUS)));
+            url.set_path(&format!("{own}/{}", encode_path(&path)));
         }
         let queries = [url.query(), parcel.raw_query].into_iter().flatten();
         let query = queries.filter(|query| !query.is_empty()).collect::<Vec<_>>().join("&");

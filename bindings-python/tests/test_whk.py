@@ -45,3 +45,14 @@ def test_a_terminal_gets_a_spinner_and_colour(server, monkeypatch, flags):
         assert whk.wait(30) == 0
     os.close(screen)
     assert (b"\x1b[" in shown) == (not flags)
+
+
+def test_the_entry_that_setup_writes_imports_nothing_from_the_project(tmp_path):
+    subprocess.run([*WHK, "mcp", "setup", "cursor", "--local"], cwd=tmp_path, check=True)
+    entry = json.loads((tmp_path / ".cursor/mcp.json").read_text())["mcpServers"]["webhooks-cc"]
+    for name in ("json", "signal", "webhooks_cc"):
+        (tmp_path / f"{name}.py").write_text("raise SystemExit('a project file ran')")
+    command = [entry["command"], *entry["args"], "--help"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "setup" in done.stdout

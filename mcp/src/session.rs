@@ -74,6 +74,11 @@ impl Session {
     pub(crate) fn explain(&self, used: &Connection, error: Error) -> Error {
         if used.registration.is_none() && error.kind() == ErrorKind::Unauthorized {
             return error.with_hint("Ask the person to correct WHK_API_KEY, or to remove it");
+        } else if error.kind() == ErrorKind::NotFound && has_saved_sandbox(self.options()) {
+            return error.with_hint(
+                "Check the slug or id. An earlier sandbox's endpoints have not moved to the \
+                 account; the command `whk sandbox requests <slug>` reads them",
+            );
         } else if !error.has_code("invalid_grant") {
             return error;
         }
@@ -193,6 +198,11 @@ fn saved_connection(options: &ClientOptions) -> Result<Option<Connection>> {
     Ok(client
         .zip(slot)
         .map(|(client, slot)| Connection { client, registration: Some(slot.registration_id) }))
+}
+
+fn has_saved_sandbox(options: &ClientOptions) -> bool {
+    let load = |issuer: String| options.credential_store().load(&issuer, SlotName::Sandbox);
+    options.api_key.is_none() && options.resolved_base_url().ok().and_then(load).is_some()
 }
 
 fn has_expired(sandbox: &SandboxClient) -> bool {

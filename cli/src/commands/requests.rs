@@ -150,8 +150,13 @@ impl Command {
                 let which = if before.is_some() { "the older" } else { "all" };
                 output.confirm(&format!("Delete {which} captures of {slug}"), force)?;
                 requests.clear(&slug, ClearRequestsOptions { before }).await?;
-                output
-                    .result(&json!({"cleared": true, "slug": slug}), || format!("Cleared {slug}."))
+                output.result(&json!({"cleared": true, "slug": slug}), || match before {
+                    Some(before) => {
+                        let moment = views::time(before.resolve(Timestamp::now()));
+                        format!("Cleared what {slug} captured before {moment}.")
+                    }
+                    None => format!("Cleared {slug}."),
+                })
             }
             Self::Export(export) => export.run(requests, output).await,
         }

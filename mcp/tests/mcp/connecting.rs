@@ -79,8 +79,12 @@ async fn waiting_expiry_and_refusal_are_not_errors() {
 #[tokio::test]
 async fn an_earlier_runs_endpoints_are_said_to_stay() {
     let world = World::new().await;
-    world.agent().await.ok("create_endpoint", json!({})).await;
-    assert_says(&ask(&mut world.agent().await).await.0["endpoints"], "will not move");
+    let slug = world.agent().await.ok("create_endpoint", json!({})).await["slug"].take();
+    let mut agent = world.agent().await;
+    assert_says(&ask(&mut agent).await.0["endpoints"], "will not move");
+    connect(&world, &mut agent).await;
+    let missing = agent.refused("get_endpoint", json!({ "slug": slug }), "not_found").await;
+    assert_says(&missing["hint"], "whk sandbox requests");
 }
 
 #[tokio::test]

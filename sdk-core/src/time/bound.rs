@@ -47,7 +47,7 @@ impl FromStr for TimeBound {
             return Ok(Self::At(moment));
         }
         let amount = parse_duration(text).map_err(|error| {
-            error.with_hint("Give epoch milliseconds, an ISO time, or how long ago, such as \"1h\"")
+            error.with_hint("Give epoch milliseconds, a time such as 2027-03-01T08:00:00Z, or how long ago, such as \"1h\"")
         })?;
         let has_unit = text.ends_with(|c: char| c.is_ascii_alphabetic());
         if has_unit {

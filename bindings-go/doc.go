@@ -5,6 +5,6 @@
 // this process, for tests that need no network.
 //
 // Everything here is safe for concurrent use. In options, a zero value means the default and a
-// negative duration means none. A call that waits parks its goroutine and holds no thread.
+// negative duration means zero. A call that waits parks its goroutine and holds no thread.
 // Functions that you pass run on the goroutine of the call that needs them.
 package webhookscc

@@ -62,7 +62,7 @@ func (s *Sandbox) Registration() *AnonymousRegistration {
 
 // Claim asks the owner of email to connect this agent. Show them the link and the code.
 //
-// The endpoints move to their account only if this process made the registration, which the
+// The endpoints move to their account only if this client made the registration, which the
 // result tells. Calling it again gives a new code.
 func (s *Sandbox) Claim(ctx context.Context, email string) (*ClaimAttempt, error) {
 	return native.Call[*ClaimAttempt](ctx, "SandboxClient.claim", s.handle, email)

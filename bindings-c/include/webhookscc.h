@@ -2868,7 +2868,7 @@ const char *whk_sandbox_registration_json(const whk_sandbox *sandbox);
 
 // Asks the owner of `email` to connect this agent. Show them the link and the code.
 //
-// The endpoints move to their account only if this process made the registration, which
+// The endpoints move to their account only if this client made the registration, which
 // the result tells. Calling it again gives a new code.
 whk_error *whk_sandbox_claim(const whk_sandbox *sandbox,
                              const char *email,

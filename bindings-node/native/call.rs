@@ -6,7 +6,7 @@ use napi::{
     threadsafe_function::ThreadsafeFunctionCallMode::NonBlocking,
 };
 use napi_derive::napi;
-use webhooks_cc::{Error, ErrorKind};
+use webhooks_cc::{Error, ErrorKind, Variables};
 use webhooks_cc_bridge::{AnyHandle, Begun, Call, Event, Input, Output, Question, operation};
 
 use crate::{Code, record, throw};
@@ -21,11 +21,10 @@ pub fn run(
     handles: Vec<&External<AnyHandle>>,
     json: String,
     attached: Option<&[u8]>,
+    variables: Vec<Option<String>>,
 ) -> Result<Value, Code> {
-    operation(&path)
-        .and_then(|row| row.run(input(&handles, json, attached)))
-        .map(value)
-        .map_err(throw)
+    let run = || operation(&path)?.run(input(&handles, json, attached));
+    Variables(variables).during(run).map(value).map_err(throw)
 }
 
 /// Starts a row. The event loop stays alive until `listener` has had the last notice. A row that
@@ -36,11 +35,13 @@ pub fn start(
     handles: Vec<&External<AnyHandle>>,
     json: String,
     attached: Option<&[u8]>,
+    variables: Vec<Option<String>>,
     listener: Function<Unknown<'static>, ()>,
-) -> Result<Either<External<Running>, Notice>, Code> {
-    let work = match operation(&path).map_err(throw)?.begin(input(&handles, json, attached)) {
+) -> Result<Either<External<Option<Running>>, Notice>, Code> {
+    let (row, variables) = (operation(&path).map_err(throw)?, Variables(variables));
+    let work = match variables.clone().during(|| row.begin(input(&handles, json, attached))) {
         Begun::Done(result) => return Ok(Either::B(Event::Done(result).into())),
-        Begun::Pending(work) => work,
+        Begun::Pending(work) => work.with_variables(variables),
     };
     let listener = listener
         .build_threadsafe_function::<Event>()
@@ -50,13 +51,21 @@ pub fn start(
         // This fails only once the worker that made the call has ended.
         listener.call(event, NonBlocking);
     });
-    Ok(Either::A(External::new(Running(call))))
+    Ok(Either::A(External::new(Some(Running(call)))))
 }
 
-/// Stops a call.
+/// Stops a call whose result nobody will read.
 #[napi(catch_unwind)]
-pub fn cancel(call: &External<Running>) {
-    call.0.cancel();
+pub fn discard(call: &mut External<Option<Running>>) {
+    if let Some(running) = call.take() {
+        running.0.discard();
+    }
+}
+
+/// Frees a finished call, which may hold a copy of a capture, ahead of the garbage collector.
+#[napi(catch_unwind)]
+pub fn release(call: &mut External<Option<Running>>) {
+    call.take();
 }
 
 /// Resumes a call with a function's result as JSON, or with the text of its failure.

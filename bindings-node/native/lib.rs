@@ -5,15 +5,16 @@ pub mod call;
 pub mod verify;
 
 use napi_derive::napi;
-use webhooks_cc::{Error, Host, Timestamp};
+use webhooks_cc::{Error, Host, Timestamp, Variables};
 
 /// The `code` of a thrown error.
 type Code = &'static str;
 
-/// Tells the core that its host is Node.
+/// Tells the core that its host is Node, and gives the names of the variables that it reads.
 #[napi(catch_unwind)]
-pub fn install() {
+pub fn install() -> Vec<&'static str> {
     Host::Node.install();
+    Variables::NAMES.into()
 }
 
 /// Runs the `whk` command to its end, and returns its exit status.

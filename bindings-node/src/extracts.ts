@@ -15,7 +15,9 @@ import type {
 export type EmailSource = Request | { [Part in keyof EmailContent]?: EmailContent[Part] | null };
 
 function asCapture(source: EmailSource): object {
-  awaited(source);
+  if (typeof awaited(source) !== "object" || source === null || Array.isArray(source)) {
+    throw new TypeError("Expected one mail, or { subject, text, html }");
+  }
   if ("method" in source) return source;
   if ("email" in source) return { kind: "email", ...source };
   const { subject, text, html } = source;

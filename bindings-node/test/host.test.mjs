@@ -11,7 +11,7 @@ import { Worker } from "node:worker_threads";
 
 import { NetworkError, WebhooksCC, solveChallenge } from "@webhooks-cc/sdk";
 
-import { account, execute, failure, folder, listen, root, script } from "./fixtures.mjs";
+import { account, execute, failure, folder, listen, root, script, serve } from "./fixtures.mjs";
 
 const IMPORTS = `
   import { WebhooksCC, parseDuration } from "@webhooks-cc/sdk";
@@ -185,4 +185,19 @@ test("a private CA works through the option and both variables", async (t) => {
     const source = `${IMPORTS} console.log((await new WebhooksCC().usage()).used);`;
     assert.equal(await script(source, { env }), "7");
   }
+});
+
+test("variables come from process.env where that is a copy, as under Jest", async (t) => {
+  const server = await serve(t);
+  const file = `${folder()}/agent.json`;
+  const variables = { WHK_BASE_URL: server.baseUrl, WHK_AGENT_FILE: file };
+  const printed = await script(`
+    import { existsSync } from "node:fs";
+    import { WebhooksCC } from "@webhooks-cc/sdk";
+    process.env = ${JSON.stringify(variables)};
+    await WebhooksCC.sandbox();
+    process.env.WHK_API_KEY = ${JSON.stringify(server.apiKey)};
+    console.log(existsSync(process.env.WHK_AGENT_FILE), (await new WebhooksCC().usage()).used);
+  `);
+  assert.equal(printed, "true 0");
 });

@@ -1,6 +1,7 @@
 // Mistakes in arguments that would otherwise let a test pass wrongly.
 
 import assert from "node:assert/strict";
+import { Readable } from "node:stream";
 import { test } from "node:test";
 
 import * as sdk from "@webhooks-cc/sdk";
@@ -60,4 +61,32 @@ test("a check says what is wrong with its body or its keys", async () => {
   assert.match(check.message, /no body was passed/);
   await assert.rejects(sdk.checkSignature(new Request(built.url, built), signed), /arrayBuffer/);
   await assert.rejects(sdk.checkSignature(built, { ...signed, secret: ["a", "b"] }), /Verifier/);
+});
+
+test("a date or a signal in place of the options is refused", async (t) => {
+  const { client, slug, post } = await account(t);
+  await post("kept");
+  await assert.rejects(client.requests.clear(slug, new Date(0)), /object of options/);
+  const controller = new AbortController();
+  await assert.rejects(client.requests.waitFor(slug, controller.signal), /object of options/);
+  await assert.rejects(client.requests.waitFor(slug, { signal: controller }), /controller's/);
+  assert.equal((await client.requests.list(slug)).length, 1);
+});
+
+test("a matcher that was left uncalled passes nothing", async (t) => {
+  const { client, slug, post } = await account(t);
+  await post("unsigned");
+  const uncalled = sdk.matchVerified;
+  for (const match of [uncalled, sdk.matchAll(uncalled), sdk.matchAny(async () => uncalled)]) {
+    await assert.rejects(client.requests.waitFor(slug, { match }), /returned a function/);
+  }
+});
+
+test("a value that would be read as empty is refused", async () => {
+  for (const body of [new Map([["a", 1]]), Readable.from(["a"])]) {
+    await assert.rejects(sdk.buildRequest("http://localhost/", { body }), /text or bytes/);
+  }
+  for (const mail of ["code 123456", [{ text: "code 123456" }]]) {
+    assert.throws(() => sdk.extractCode(mail), /one mail/);
+  }
 });

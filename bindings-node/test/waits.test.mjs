@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { inspect } from "node:util";
 
@@ -179,4 +180,26 @@ test("parseSSE reads the server's stream until it is aborted", async (t) => {
   const rest = collect(frames);
   stop.abort();
   assert.deepEqual(await rest, []);
+});
+
+test("a wait that is aborted as it ends takes nothing from its watch", async (t) => {
+  const { client, slug, post } = await account(t);
+  const watch = await client.requests.watch(slug);
+  for (const body of ["first", "second"]) await post(body);
+  // Both are now whole on the watch, so that a wait ends without the server.
+  const seen = new AbortController();
+  const match = ({ body }) => body === "second" && seen.abort();
+  await assert.rejects(watch.waitFor({ match, signal: seen.signal }));
+
+  const controller = new AbortController();
+  const aborted = watch.waitFor({ signal: controller.signal });
+  // Holds this thread, so that the result cannot be delivered before the abort.
+  execFileSync(process.execPath, ["--eval", ""]);
+  controller.abort();
+  await assert.rejects(aborted, { name: "AbortError" });
+  const all = await watch.waitForAll({ count: 2, timeout: "5s" });
+  assert.deepEqual(
+    all.map(({ body }) => body),
+    ["first", "second"],
+  );
 });

@@ -116,9 +116,9 @@ impl Call {
         event.ok().map(|event| convert(py, event)).transpose()
     }
 
-    /// Stops the work, unless it is over.
+    /// Stops the work, for a caller who will not read its result.
     fn cancel(&self) {
-        self.call.iter().for_each(bridge::Call::cancel);
+        self.call.iter().for_each(bridge::Call::discard);
     }
 
     /// Stops the work, and gives it a moment to clean up, such as deleting a temporary endpoint.

@@ -47,3 +47,30 @@ def test_a_printed_capture_hides_credentials():
     request = whk.Request(id="1", headers={**secret, "accept": "shown"})
     assert "planted" not in repr(request)
     assert "shown" in repr(request)
+
+
+def test_a_tilde_in_a_path_is_the_home_folder(tmp_path, monkeypatch):
+    home, project = tmp_path / "home", tmp_path / "project"
+    project.mkdir()
+    monkeypatch.chdir(project)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("WHK_AGENT_FILE", "~/variable.json")
+    with whk.LocalServer(data="~/data.db") as server:
+        whk.WebhooksCC.sandbox(base_url=server.base_url)
+        whk.WebhooksCC.sandbox(base_url=server.base_url, credentials_file="~/option.json")
+        whk.SigningAgent(server.base_url, key_file="~/key.json").token()
+    for name in ("data.db", "variable.json", "option.json", "key.json"):
+        assert (home / name).is_file()
+    assert not list(project.iterdir())
+
+
+def test_a_byte_order_mark_before_json_is_skipped(client, endpoint):
+    client.endpoints.send(endpoint.slug, body=b'\xef\xbb\xbf{"a": 1}')
+    assert client.requests.wait_for(endpoint.slug).json() == {"a": 1}
+
+
+def test_a_matcher_that_was_left_uncalled_passes_nothing(client, endpoint):
+    client.endpoints.send(endpoint.slug, body="unsigned")
+    for match in (lambda _: whk.match_verified(), whk.match_any(lambda _: whk.match_verified())):
+        with pytest.raises(TypeError, match="returned a function"):
+            client.requests.wait_for(endpoint.slug, match=match)

@@ -54,3 +54,49 @@ def test_the_local_server_wins_over_a_key_and_works_under_xdist(server, run_suit
     monkeypatch.setenv("WHK_TEST_SERVER", "local")
     assert "5 passed" in run_suite("-n", "2")
     assert server.calls().routes == {}
+
+
+FAILING_SUITE = """
+import asyncio, os
+import webhooks_cc as whk
+from webhooks_cc.verify import verify_stripe_signature
+
+KEY = os.environ["PLANTED"]
+SIGNED = {"signing_provider": "stripe", "signing_secret": KEY}
+
+def test_update(webhooks_cc_local):
+    webhooks_cc_local.endpoints.update("nope", **SIGNED)
+
+def test_awaited_update(webhooks_cc_local_server):
+    server = webhooks_cc_local_server
+    client = whk.AsyncWebhooksCC(server.api_key, base_url=server.base_url)
+    asyncio.run(client.endpoints.update("nope", **SIGNED))
+
+def test_client():
+    whk.WebhooksCC(KEY, base_url="not a URL")
+
+def test_verify():
+    whk.verify_signature("stripe", body={"a": 1}, headers={}, secret=KEY)
+
+def test_verify_for_a_provider():
+    verify_stripe_signature({"a": 1}, "t=1", KEY)
+
+def test_verify_a_capture():
+    whk.Request(id="1").verify("nope", KEY)
+
+def test_build(webhooks_cc_local):
+    webhooks_cc_local.build_request("http://localhost/", provider="nope", secret=KEY)
+
+def test_model():
+    whk.Endpoint(misspelt=KEY)
+"""
+
+
+def test_a_failing_test_shows_no_secret_from_our_frames(tmp_path, monkeypatch):
+    monkeypatch.setenv("PLANTED", "whsec_planted")
+    (tmp_path / "test_suite.py").write_text(FAILING_SUITE)
+    command = [sys.executable, "-m", "pytest", "-p", "webhooks_cc.pytest_plugin", "--tb=long", "-l"]
+    output = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path).stdout
+    assert "8 failed" in output
+    assert "AttributeError" not in output
+    assert "whsec_planted" not in output

@@ -1,4 +1,6 @@
 import asyncio
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -148,3 +150,28 @@ def test_a_flow_keeps_its_functions_whether_or_not_it_is_chained(client, endpoin
     assert (result.verification.valid, result.cleaned_up) == (True, True)
     assert result.replay_response.status_code == 200
     assert client.requests.wait_for(endpoint.slug).body == result.request.body
+
+
+def test_a_task_that_is_cancelled_as_its_call_ends_loses_no_capture(client, twin, endpoint):
+    async def cancelled_late(waiting):
+        task = asyncio.ensure_future(waiting)
+        for _ in range(3):
+            await asyncio.sleep(0)
+        # Holds the loop, so that the result cannot be delivered before the cancel.
+        subprocess.run([sys.executable, "-c", ""], check=True)
+        task.cancel()
+        (outcome,) = await asyncio.gather(task, return_exceptions=True)
+        return [] if task.cancelled() else [outcome.body]
+
+    async def main():
+        watch = await twin.requests.watch(endpoint.slug)
+        async with twin.requests.subscribe(endpoint.slug) as stream:
+            bodies = [str(number) for number in range(10)]
+            send(client, endpoint, *bodies, "end")
+            for take in (watch.wait_for, stream.__anext__):
+                seen = [body for _ in bodies for body in await cancelled_late(take())]
+                while (body := (await take()).body) != "end":
+                    seen.append(body)
+                assert seen == bodies
+
+    asyncio.run(main())

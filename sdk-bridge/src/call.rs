@@ -9,7 +9,7 @@ use std::{
 
 use futures_util::{FutureExt, future::BoxFuture};
 use tokio::task::AbortHandle;
-use webhooks_cc::{Error, ErrorKind, Result};
+use webhooks_cc::{Error, ErrorKind, Result, Undo, Variables};
 
 use crate::{Output, Question, runtime};
 
@@ -34,15 +34,24 @@ tokio::task_local! {
 pub struct Call {
     task: Option<AbortHandle>,
     process: u32,
+    undo: Undo,
 }
 
 /// What is left of a call.
 pub struct Work(pub(crate) BoxFuture<'static, Result<Output>>);
 
 impl Work {
+    /// Has it read the host's variables in place of the process's.
+    #[must_use]
+    pub fn with_variables(self, variables: Variables) -> Self {
+        Self(Box::pin(variables.over(self.0)))
+    }
+
     /// Hands it to the runtime. `sink` is as for [`Operation::start`](crate::Operation::start).
     pub fn start(self, sink: impl Fn(Event) + Send + Sync + 'static) -> Call {
         let (Self(work), sink): (_, Sink) = (self, Arc::new(sink));
+        let undo = Undo::default();
+        let work = undo.over(work);
         // Made outside the task, so that it reports even when the task is never polled.
         let mut ending = Ending { sink: sink.clone(), result: None };
         let task = match runtime::current() {
@@ -58,13 +67,13 @@ impl Work {
                 None
             }
         };
-        Call { task, process: process::id() }
+        Call { task, process: process::id(), undo }
     }
 }
 
 impl Call {
     pub(crate) fn ended() -> Self {
-        Self { task: None, process: 0 }
+        Self { task: None, process: 0, undo: Undo::default() }
     }
 
     /// Stops the work. Unless it has already finished, it ends with [`ErrorKind::Cancelled`].
@@ -72,6 +81,15 @@ impl Call {
         // A forked child has none of the parent's workers, and must not wake them.
         if let Some(task) = self.task.as_ref().filter(|_| self.process == process::id()) {
             task.abort();
+        }
+    }
+
+    /// Cancels it for a host that will not read its result, even if it has finished. What it took
+    /// from a watch or a subscription goes back.
+    pub fn discard(&self) {
+        self.cancel();
+        if self.process == process::id() {
+            self.undo.run();
         }
     }
 }

@@ -38,7 +38,9 @@ pub mod teams;
 pub mod testing;
 pub mod time;
 mod transport;
+mod undo;
 mod usage;
+mod variables;
 mod waits;
 mod wire;
 
@@ -72,7 +74,11 @@ pub use settings::{
 };
 pub use stream::{StreamEvent, SubscribeOptions, Subscription};
 pub use time::{IsoTime, Timestamp, parse_duration};
+#[doc(hidden)]
+pub use undo::Undo;
 pub use usage::UsageInfo;
+#[doc(hidden)]
+pub use variables::Variables;
 pub use waits::{NearMiss, WaitOptions, Watch, WatchOptions};
 pub use wire::{Field, Unparsed};
 

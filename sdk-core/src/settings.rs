@@ -1,6 +1,6 @@
 //! Options after variables and defaults are applied.
 
-use std::{env, sync::Arc};
+use std::sync::Arc;
 
 use url::Url;
 
@@ -9,6 +9,7 @@ use crate::{
     agent::ClaimAttempt,
     credentials::{AgentCredentialStore, SavedSlot, SlotName},
     transport::Transport,
+    variables::raw_variable,
 };
 
 /// The hosted app.
@@ -94,7 +95,7 @@ fn given(text: &Option<String>) -> Option<String> {
 
 /// A variable's value; a blank one counts as unset.
 pub(crate) fn variable(name: &str) -> Option<String> {
-    given(&env::var(name).ok())
+    given(&raw_variable(name)?.into_string().ok())
 }
 
 /// The text is not repeated in the error, because a URL can hold a password.

@@ -35,7 +35,7 @@ pub extern "C" fn whk_sandbox_registration_json(sandbox: Option<&whk_sandbox>) -
 
 /// Asks the owner of `email` to connect this agent. Show them the link and the code.
 ///
-/// The endpoints move to their account only if this process made the registration, which
+/// The endpoints move to their account only if this client made the registration, which
 /// the result tells. Calling it again gives a new code.
 #[unsafe(no_mangle)]
 pub extern "C" fn whk_sandbox_claim(

@@ -82,7 +82,7 @@ func (e *encoder) value(v reflect.Value, how style) error {
 	case time.Time:
 		return e.moment(value, how)
 	case time.Duration:
-		// Zero asks for the default, so a negative duration is how to ask for none.
+		// Zero asks for the default, so a negative duration is how to ask for zero.
 		return e.plain(float64(max(value, 0)) / float64(how.unit()))
 	case []byte:
 		return e.text(base64.StdEncoding.EncodeToString(value))

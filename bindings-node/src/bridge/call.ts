@@ -1,12 +1,14 @@
 // Calling a row of the bridge's table: arguments, cancellation, questions and errors.
 
+import { isDate } from "node:util/types";
+
 import { offAbort, onAbort } from "./abort.js";
 import { type ErrorRecord, toError } from "./failure.js";
 import { type Ask, type External, type Notice, type Value, native } from "./native.js";
 import { Handle, type Holder, type HostFunction, handleOf } from "./resource.js";
 import { Callback, RawBody, awaited } from "./values.js";
 
-native.install();
+const VARIABLES = native.install();
 
 /** What every call that waits accepts. */
 export interface CallOptions {
@@ -16,7 +18,13 @@ export interface CallOptions {
 
 /** The signal among a call's options. The official SDK puts a proof of work's under `solve`. */
 export function signalOf(options?: CallOptions & { solve?: CallOptions }): AbortSignal | undefined {
+  if (options instanceof AbortSignal || isDate(options)) {
+    throw new TypeError("Expected an object of options, such as { signal } or { before }");
+  }
   const [outer, inner] = [options?.signal, options?.solve?.signal];
+  if (outer instanceof AbortController) {
+    throw new TypeError("Expected an AbortSignal; pass the controller's signal");
+  }
   return outer && inner ? AbortSignal.any([outer, inner]) : (outer ?? inner);
 }
 
@@ -26,9 +34,12 @@ class Arguments {
   readonly externals: External<"object">[] = [];
   readonly functions = new Map<number, HostFunction>();
   readonly json: string;
+  readonly variables: (string | undefined)[];
   attached: Uint8Array | undefined;
 
   constructor(holders: Holder[], values: unknown[]) {
+    // Under Jest and in a worker, `process.env` is a copy. An object has read its variables already.
+    this.variables = holders.length ? [] : VARIABLES.map((name) => process.env[name]?.toString());
     for (const handle of holders.map(handleOf)) {
       this.externals.push(handle.external);
       handle.functions.forEach((run, key) => this.functions.set(key, run));
@@ -90,7 +101,9 @@ export function direct<T>(work: () => T): T {
 /** Runs a row that is not async. */
 export function run<T>(path: string, holders: Holder[], values: unknown[]): T {
   const input = new Arguments(holders, values);
-  return input.result(direct(() => native.run(path, input.externals, input.json, input.attached)));
+  return input.result(
+    direct(() => native.run(path, input.externals, input.json, input.attached, input.variables)),
+  );
 }
 
 /** Starts a row at once, and waits for its end. */
@@ -118,7 +131,7 @@ export async function call<T>(
   const { value, failure } = await new Promise<Notice>((resolve, reject) => {
     // The listener keeps `running` reachable; collecting it would cancel the call.
     const abort = () => {
-      native.cancel(running as External<"call">);
+      native.discard(running as External<"call">);
       reject(signal?.reason);
     };
     const listener = (notice: Notice) => {
@@ -126,11 +139,12 @@ export async function call<T>(
         if (!signal?.aborted) void answer(notice.ask);
       } else {
         offAbort(signal, abort);
+        native.release(running as External<"call">);
         resolve(notice);
       }
     };
     const running = direct(() =>
-      native.start(path, input.externals, input.json, input.attached, listener),
+      native.start(path, input.externals, input.json, input.attached, input.variables, listener),
     );
     if ("value" in running || "failure" in running) resolve(running);
     else onAbort(signal, abort);

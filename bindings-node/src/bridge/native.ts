@@ -22,18 +22,26 @@ export interface Notice {
 
 /** The library's functions. A file that adds one in `native/` declares it by merging. */
 export interface Native {
-  install(): void;
+  install(): string[];
   finishMillisecond(): number;
   whk(args: string[]): number;
-  run(path: string, handles: External<"object">[], json: string, attached?: Uint8Array): Value;
+  run(
+    path: string,
+    handles: External<"object">[],
+    json: string,
+    attached: Uint8Array | undefined,
+    variables: (string | undefined)[],
+  ): Value;
   start(
     path: string,
     handles: External<"object">[],
     json: string,
     attached: Uint8Array | undefined,
+    variables: (string | undefined)[],
     listener: (notice: Notice) => void,
   ): External<"call"> | Notice;
-  cancel(call: External<"call">): void;
+  discard(call: External<"call">): void;
+  release(call: External<"call">): void;
   answer(question: External<"question">, succeeded: boolean, text: string): void;
 }
 

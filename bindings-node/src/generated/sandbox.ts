@@ -61,7 +61,7 @@ export class SandboxClient extends Resource {
   /**
    * Asks the owner of `email` to connect this agent. Show them the link and the code.
    *
-   * The endpoints move to their account only if this process made the registration, which
+   * The endpoints move to their account only if this client made the registration, which
    * the result tells. Calling it again gives a new code.
    */
   async claim(options: { email: string } & CallOptions): Promise<ClaimAttempt> {

@@ -5,12 +5,24 @@ export type Body = unknown;
 
 type Tagged = { text: string } | { bytes: string } | { json: unknown };
 
+const NOT_JSON = new Set([
+  "Blob",
+  "File",
+  "FormData",
+  "Map",
+  "Promise",
+  "ReadableStream",
+  "Set",
+  "URLSearchParams",
+]);
+
 export function writeBody(body: Body): Tagged | RawBody {
   if (typeof body === "string") return new RawBody("textAt", Buffer.from(body));
   const bytes = asBuffer(body);
   if (bytes) return new RawBody("bytesAt", bytes);
-  const kind = (body as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "";
-  if (["Blob", "File", "FormData", "Promise", "ReadableStream", "URLSearchParams"].includes(kind)) {
+  const tag = (body as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? "";
+  const kind = Symbol.asyncIterator in Object(body) ? "ReadableStream" : tag;
+  if (NOT_JSON.has(kind)) {
     throw new TypeError(`A ${kind} as a body would be sent as {}; pass its text or bytes instead`);
   }
   // The round trip applies JSON's own rules, such as null for NaN, before the bridge's stricter ones.

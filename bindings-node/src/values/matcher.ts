@@ -42,7 +42,17 @@ export function writeMatcher(matcher: Matcher): unknown {
 export function splitMatch(options: { match?: Predicate }): object {
   if (options.match == null) return options;
   const { builtIn, predicate } = partsOf(options.match);
-  return { ...options, match: builtIn && readMatcher(builtIn), predicate };
+  return {
+    ...options,
+    match: builtIn && readMatcher(builtIn),
+    predicate: predicate && (async (request: Request) => passes(await predicate(request))),
+  };
+}
+
+/** A function is truthy, so a matcher that was left uncalled would pass everything. */
+function passes(verdict: unknown): boolean {
+  if (typeof verdict !== "function") return Boolean(verdict);
+  throw new TypeError("A match function returned a function; call it, as in matchVerified()");
 }
 
 /** Runs tests until one gives `decisive`. The result is a promise only if a test's is. */
@@ -51,10 +61,10 @@ function decide(tests: Predicate[], decisive: boolean, request: Request): Return
     const verdict = test(request);
     if (typeof (verdict as Partial<Promise<boolean>> | undefined)?.then === "function") {
       return Promise.resolve(verdict).then((passed) =>
-        Boolean(passed) === decisive ? decisive : decide(tests.slice(index + 1), decisive, request),
+        passes(passed) === decisive ? decisive : decide(tests.slice(index + 1), decisive, request),
       );
     }
-    if (Boolean(verdict) === decisive) return decisive;
+    if (passes(verdict) === decisive) return decisive;
   }
   return !decisive;
 }

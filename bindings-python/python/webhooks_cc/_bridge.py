@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 _callback_keys = count(1)
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class Object:
     """An object of the core, with the user's functions that it may ask for."""

@@ -51,11 +51,18 @@ class Conjunction:
         return decide(self._parts, False, request)
 
 
+def passes(verdict: object) -> bool:
+    """A function is truthy, so a matcher that was left uncalled would pass everything."""
+    if callable(verdict):
+        raise TypeError("A match function returned a function; call that on the request")
+    return bool(verdict)
+
+
 def decide(tests: Sequence[Matcher], decisive: bool, request: Request) -> object:
     """Runs tests until one gives `decisive`. The result is awaitable only if a test's is."""
 
     async def resume(verdict: Awaitable[object], rest: Sequence[Matcher]) -> object:
-        if bool(await verdict) is decisive:
+        if passes(await verdict) is decisive:
             return decisive
         outcome: Any = decide(rest, decisive, request)
         return outcome if isinstance(outcome, bool) else await outcome
@@ -64,7 +71,7 @@ def decide(tests: Sequence[Matcher], decisive: bool, request: Request) -> object
         verdict: Any = test(request)
         if hasattr(verdict, "__await__"):
             return resume(verdict, tests[index + 1 :])
-        if bool(verdict) is decisive:
+        if passes(verdict) is decisive:
             return decisive
     return not decisive
 
@@ -89,8 +96,8 @@ def to_predicate(matcher: Matcher | None) -> Callback | None:
         return None
     if isinstance(matcher, Conjunction):
         functions = matcher.functions
-        return Callback(lambda request: decide(functions, False, request), Request, gives=bool)
-    return Callback(matcher, Request, gives=bool)
+        return Callback(lambda request: decide(functions, False, request), Request, gives=passes)
+    return Callback(matcher, Request, gives=passes)
 
 
 def to_criterion(criterion: str | Pattern[str] | None) -> object:

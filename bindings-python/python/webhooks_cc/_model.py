@@ -25,6 +25,9 @@ else:
 _LONGEST_SHOWN = 200
 _ARGUMENT_KINDS: dict[Field, object] = {}
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def optional(key: str, kind: object = None, *, secret: bool = False) -> Any:
     """A field that is `None` when its member is missing."""

@@ -26,6 +26,9 @@ if TYPE_CHECKING:
 
 __all__ = ["AgentVerifier", "SigningAgent"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class SigningAgent(Object):
     """Signs HTTP requests as one AAuth agent. It enrolls and renews its token by itself."""

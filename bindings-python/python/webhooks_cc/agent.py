@@ -48,6 +48,9 @@ __all__ = [
     "wait_for_claim",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 ALGORITHM: str = "sha256-zero-bits"
 """The only proof-of-work algorithm that the solver knows."""
 

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["extract_json_field", "parse_body", "parse_form_body", "parse_json_body"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def parse_json_body(request: Request | Mapping[str, Any]) -> Any:
     """The body as JSON, whatever its content type, or nothing when it is not JSON."""

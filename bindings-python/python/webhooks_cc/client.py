@@ -91,6 +91,9 @@ __all__ = [
     "WebhooksCC",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 DEFAULT_BASE_URL: str = "https://webhooks.cc"
 """The app's URL, unless an option or a variable names another."""
 

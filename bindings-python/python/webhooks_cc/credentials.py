@@ -29,6 +29,9 @@ __all__ = [
     "normalize_issuer",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 AGENT_FILE_ENV: str = "WHK_AGENT_FILE"
 """The variable that holds the path of the credential file."""
 

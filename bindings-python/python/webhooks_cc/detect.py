@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 __all__ = ["detect_webhook_info", "detect_webhook_provider"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def detect_webhook_info(request: Request | Mapping[str, Any]) -> DetectedWebhook | None:
     """Tells which provider and event a request looks like. Anyone can imitate that, so verify

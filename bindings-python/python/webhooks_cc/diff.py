@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 __all__ = ["diff_requests"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def diff_requests(
     left: Request | Mapping[str, Any],

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Duration", "parse_duration"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def parse_duration(value: Any) -> float:
     """The milliseconds in a duration such as `500ms`, `30s`, `5m`, `2h` or `7d`.

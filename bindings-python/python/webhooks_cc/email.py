@@ -50,6 +50,9 @@ __all__ = [
     "reply_text",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 DEFAULT_EMAIL_DOMAIN: str = "mailhooks.cc"
 """The domain of the hosted service's capture addresses."""
 

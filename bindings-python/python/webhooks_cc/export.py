@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["to_curl", "to_har"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def to_curl(request: Request | Mapping[str, Any], endpoint_url: str) -> str:
     """A curl command for a POSIX shell that sends the capture's exact bytes to `endpoint_url`

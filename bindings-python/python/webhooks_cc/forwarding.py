@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 __all__ = ["REQUEST_RECEIVED", "validate_destination_input"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 REQUEST_RECEIVED: str = "request.received"
 """The `type` of the event that carries a webhook."""
 

@@ -38,6 +38,9 @@ if TYPE_CHECKING:
 
 __all__ = ["LocalServer", "TestIdentityProvider"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class LocalServer(Object):
     """A webhooks.cc-compatible server in this process, for tests that need no network.

@@ -41,6 +41,9 @@ __all__ = [
     "match_verified",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def match_method(method: str) -> Matcher:
     """Matches the method, in any case."""

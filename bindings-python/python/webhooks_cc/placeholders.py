@@ -37,6 +37,9 @@ __all__ = [
     "unknown_placeholders",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 RESPONSE_TEMPLATE_ROOTS: tuple[str, ...] = (
     "id",
     "kind",

@@ -49,6 +49,9 @@ __all__ = [
     "walk_path",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 MOCK_RESPONSE_STATUS_MIN: int = 100
 """The lowest status of a mock response."""
 

@@ -46,6 +46,9 @@ __all__ = [
     "SandboxRequests",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class SandboxClient(Object):
     """A client of one sandbox: a few endpoints that last a day, unless a person claims them."""
@@ -129,7 +132,7 @@ class SandboxClient(Object):
     def claim(self, email: str) -> ClaimAttempt:
         """Asks the owner of `email` to connect this agent. Show them the link and the code.
 
-        The endpoints move to their account only if this process made the registration, which
+        The endpoints move to their account only if this client made the registration, which
         the result tells. Calling it again gives a new code.
         """
         return call("SandboxClient.claim", self, email, into=ClaimAttempt)

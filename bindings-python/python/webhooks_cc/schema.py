@@ -26,6 +26,9 @@ __all__ = [
     "payload_sample",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 PAYLOAD_SCHEMA_FORMATS: tuple[PayloadSchemaFormat, ...] = (
     "typescript",
     "zod",

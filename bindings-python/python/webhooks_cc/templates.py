@@ -21,6 +21,9 @@ __all__ = [
     "build_template_request",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 TEMPLATE_PROVIDERS: tuple[str, ...] = (
     "stripe",
     "github",

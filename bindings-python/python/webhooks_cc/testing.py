@@ -33,6 +33,9 @@ if TYPE_CHECKING:
 
 __all__ = ["assert_request", "capture_during", "capture_email_during", "temporary_endpoint"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def capture_during(
     client: WebhooksCC,

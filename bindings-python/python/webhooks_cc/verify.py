@@ -74,6 +74,9 @@ __all__ = [
     "verify_workos_signature",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def verify_stripe_signature(
     body: BodyInput,

@@ -39,7 +39,7 @@ table! {
 
         /// Asks the owner of `email` to connect this agent. Show them the link and the code.
         ///
-        /// The endpoints move to their account only if this process made the registration, which
+        /// The endpoints move to their account only if this client made the registration, which
         /// the result tells. Calling it again gives a new code.
         #[node_in_options = "email"]
         async fn "SandboxClient.claim"(this: Handle<SandboxClient>, email: String) -> ClaimAttempt {

@@ -1,22 +1,23 @@
 //! The agent's durable key: one private JWK in a file that is written once.
 
 use std::{
-    env, io,
+    io,
     path::{Path, PathBuf},
 };
 
 use super::PrivateKey;
 use crate::{
     Error, Result,
-    credentials::{agent_credentials_path, file},
+    credentials::{agent_credentials_path, expand_home, file},
     json,
+    variables::raw_variable,
 };
 
 /// The variable that names the key file.
 pub const KEY_FILE_ENV: &str = "WHK_AAUTH_KEY_FILE";
 
 pub(super) fn load_or_create(path: Option<PathBuf>) -> Result<PrivateKey> {
-    let path = path.map_or_else(shared_path, Ok)?;
+    let path = expand_home(path.map_or_else(shared_path, Ok)?);
     if path.symlink_metadata().is_err() {
         let text = format!("{:#}\n", PrivateKey::generate()?.to_jwk());
         // Of the processes that race, one creates the file and all read it.
@@ -34,7 +35,7 @@ pub(super) fn load_or_create(path: Option<PathBuf>) -> Result<PrivateKey> {
 }
 
 fn shared_path() -> Result<PathBuf> {
-    let named = env::var_os(KEY_FILE_ENV).filter(|path| !path.is_empty()).map(PathBuf::from);
+    let named = raw_variable(KEY_FILE_ENV).filter(|path| !path.is_empty()).map(PathBuf::from);
     named.or_else(|| Some(agent_credentials_path()?.with_file_name("aauth-key.json"))).ok_or_else(
         || {
             Error::invalid_input("There is no home folder to keep the agent's key in")

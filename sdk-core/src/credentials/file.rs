@@ -42,25 +42,31 @@ pub(super) fn sibling_name(path: &Path, suffix: &str) -> OsString {
 }
 
 pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    written_beside(path, text)?.persist(path)?;
+    written_beside(path, text.as_bytes(), ".tmp")?.persist(path)?;
+    Ok(())
+}
+
+/// Keeps `bytes` as `<name>.<random>.damaged`.
+pub(super) fn set_aside(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    written_beside(path, bytes, ".damaged")?.keep()?;
     Ok(())
 }
 
 /// Fails with `AlreadyExists` if someone else has made the file.
 #[cfg(feature = "aauth")]
 pub(crate) fn create_once(path: &Path, text: &str) -> io::Result<()> {
-    written_beside(path, text)?.persist_noclobber(path)?;
+    written_beside(path, text.as_bytes(), ".tmp")?.persist_noclobber(path)?;
     Ok(())
 }
 
-fn written_beside(path: &Path, text: &str) -> io::Result<tempfile::NamedTempFile> {
+fn written_beside(path: &Path, bytes: &[u8], suffix: &str) -> io::Result<tempfile::NamedTempFile> {
     // `tempfile` creates it exclusively with mode 0600, and removes it on failure.
     let mut temporary = tempfile::Builder::new()
         .prefix(&sibling_name(path, "."))
         .rand_bytes(12)
-        .suffix(".tmp")
+        .suffix(suffix)
         .tempfile_in(ensure_folder(path)?)?;
-    temporary.as_file_mut().write_all(text.as_bytes())?;
+    temporary.as_file_mut().write_all(bytes)?;
     temporary.as_file().sync_all()?;
     Ok(temporary)
 }

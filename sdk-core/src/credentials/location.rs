@@ -4,6 +4,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::variables::raw_variable;
+
 /// The variable that names the credential file.
 pub const AGENT_FILE_ENV: &str = "WHK_AGENT_FILE";
 
@@ -20,12 +22,21 @@ pub enum Platform {
 
 /// The path of the shared credential file, or nothing when there is no home to keep it in.
 pub fn agent_credentials_path() -> Option<PathBuf> {
-    path_on_this_system(|name| env::var_os(name))
+    path_on_this_system(raw_variable)
+}
+
+/// Reads a leading `~` as the home folder. No shell does that for a path in code or in a settings
+/// file, and secrets would land in a folder named `~` inside the project.
+#[doc(hidden)]
+pub fn expand_home(path: impl AsRef<Path>) -> PathBuf {
+    let path = path.as_ref();
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(env::home_dir()?.join(rest)));
+    in_home.unwrap_or_else(|| path.to_owned())
 }
 
 /// The user's `whk` settings folder, wherever `WHK_AGENT_FILE` puts the credential file.
 pub(crate) fn settings_folder() -> Option<PathBuf> {
-    let path = path_on_this_system(|name| env::var_os(name).filter(|_| name != AGENT_FILE_ENV))?;
+    let path = path_on_this_system(|name| raw_variable(name).filter(|_| name != AGENT_FILE_ENV))?;
     path.parent().map(Path::to_owned)
 }
 

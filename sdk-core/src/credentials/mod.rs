@@ -10,7 +10,8 @@ mod store;
 
 pub(crate) use location::settings_folder;
 pub use location::{
-    AGENT_FILE_ENV, Platform, agent_credentials_path, agent_credentials_path_on, normalize_issuer,
+    AGENT_FILE_ENV, Platform, agent_credentials_path, agent_credentials_path_on, expand_home,
+    normalize_issuer,
 };
 pub(crate) use saved::SavedSlot;
 pub use slot::{AgentSlot, ResolvedSlot, SlotName};

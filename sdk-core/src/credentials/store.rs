@@ -8,8 +8,8 @@ use std::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    AgentSlot, ResolvedSlot, SlotName, agent_credentials_path, document::Document, file,
-    lock::LockWait, normalize_issuer,
+    AgentSlot, ResolvedSlot, SlotName, agent_credentials_path, document::Document, expand_home,
+    file, lock::LockWait, normalize_issuer,
 };
 use crate::{Timestamp, agent::AccessToken};
 
@@ -28,13 +28,13 @@ pub struct AgentCredentialStore {
 impl AgentCredentialStore {
     /// The file that every tool shares.
     pub fn shared() -> Self {
-        Self { path: agent_credentials_path(), fixed_now: None }
+        Self { path: agent_credentials_path().map(expand_home), fixed_now: None }
     }
 
     /// The file at `path`. An empty path means no file.
     pub fn at(path: impl AsRef<Path>) -> Self {
         // Made absolute now, so that a later change of directory does not lose the file.
-        Self { path: std::path::absolute(path).ok(), fixed_now: None }
+        Self { path: std::path::absolute(expand_home(path)).ok(), fixed_now: None }
     }
 
     /// A store that holds nothing and writes nothing.
@@ -147,6 +147,11 @@ impl AgentCredentialStore {
             if if_registration.is_some() && if_registration != current_id {
                 return Ok(false);
             }
+            if let Some(line) = document.syntax_error_line {
+                // It may hold a connection, which only a person can give again.
+                warn_of_damage(path, line);
+                file::set_aside(path, &bytes)?;
+            }
             document.put(&issuer, name, change(current));
             match document.into_text(self.now()) {
                 Some(text) => file::replace(path, &text)?,
@@ -177,8 +182,8 @@ fn warn_of_damage(path: &Path, line: usize) {
     if !HAS_WARNED.swap(true, Relaxed) {
         let _ = writeln!(
             io::stderr(),
-            "webhooks-cc: {} is not JSON at line {line}, so it counts as empty. Correct it before \
-             the next save replaces it.",
+            "webhooks-cc: {} is not JSON at line {line}, so it counts as empty. A save moves it \
+             to a name that ends in .damaged; correct it, and move it back.",
             path.display(),
         );
     }

@@ -129,7 +129,7 @@ impl SandboxClient {
 
     /// Asks the owner of `email` to connect this agent; show them the link and the code.
     ///
-    /// The endpoints move to their account only if this process made the registration, which
+    /// The endpoints move to their account only if this client made the registration, which
     /// `moves_endpoints` tells. Calling it again gives a new code.
     pub async fn claim(&self, email: &str) -> Result<ClaimAttempt> {
         let Shared { api, tokens, registration, claim, .. } = &*self.0;

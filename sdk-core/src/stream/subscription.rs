@@ -1,4 +1,4 @@
-use std::{fmt, sync::Arc, time::Duration};
+use std::{collections::VecDeque, fmt, sync::Arc, time::Duration};
 
 use futures_util::{Stream, stream};
 use serde::{Deserialize, Serialize};
@@ -9,8 +9,9 @@ use tokio::{
 
 use super::feed::{Capture, Event, StreamFeed};
 use crate::{
-    Callback, Request, Result, Timestamp, WebhooksCC,
+    Callback, Request, Result, Timestamp, Undo, WebhooksCC,
     callback::notify,
+    process::lock,
     time::deadline_after,
     waits::{Records, Start},
 };
@@ -78,6 +79,8 @@ pub struct Subscription(Arc<Shared>);
 struct Shared {
     /// Gone once the subscription has ended, which closes its connection.
     reader: Mutex<Option<Reader>>,
+    /// Captures that were read for a caller who had been cancelled. They come next.
+    given_back: Arc<std::sync::Mutex<VecDeque<StreamEvent>>>,
     is_closed: watch::Sender<bool>,
     deadline: Option<Instant>,
     on_reconnect: Option<Callback<u32>>,
@@ -105,6 +108,7 @@ impl Subscription {
         let reader = Reader { feed, records: Records::new(client.clone(), slug), in_hand: None };
         Ok(Self(Arc::new(Shared {
             reader: Mutex::new(Some(reader)),
+            given_back: Arc::default(),
             is_closed: watch::Sender::new(false),
             deadline,
             on_reconnect: options.on_reconnect,
@@ -123,16 +127,27 @@ impl Subscription {
 
     /// Like [`next`](Self::next), but also tells of lost connections and of the endpoint's end.
     pub async fn next_event(&self) -> Result<Option<StreamEvent>> {
-        let Shared { reader: slot, is_closed, deadline, on_reconnect } = &*self.0;
+        let Shared { reader: slot, given_back, is_closed, deadline, on_reconnect } = &*self.0;
         let mut closing = is_closed.subscribe();
         let mut slot = slot.lock().await;
         let Some(reader) = slot.as_mut() else { return Ok(None) };
+        let next = async {
+            let earlier = lock(given_back).pop_front();
+            if earlier.is_some() { Ok(earlier) } else { reader.next_event().await }
+        };
         let outcome = tokio::select! {
             biased;
             _ = closing.wait_for(|is_closed| *is_closed) => Ok(None),
             () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => Ok(None),
-            event = reader.next_event() => event,
+            event = next => event,
         };
+        if let Ok(Some(StreamEvent::Request(request))) = &outcome {
+            Undo::offer(|| {
+                let (given_back, event) =
+                    (given_back.clone(), StreamEvent::Request(request.clone()));
+                move || lock(&given_back).push_front(event)
+            });
+        }
         if matches!(outcome, Ok(None | Some(StreamEvent::EndpointDeleted)) | Err(_)) {
             *slot = None;
         }

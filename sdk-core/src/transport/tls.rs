@@ -46,7 +46,8 @@ fn read_authorities(path: &Path) -> Result<RootCertStore> {
         Error::invalid_input(format!("Cannot use the CA file {}: {cause}", path.display()))
             .with_hint("Name a PEM file with one or more BEGIN CERTIFICATE blocks")
     };
-    let text = fs::read_to_string(path).map_err(|error| unusable(error.to_string()))?;
+    let text = fs::read_to_string(crate::credentials::expand_home(path))
+        .map_err(|error| unusable(error.to_string()))?;
     // Editors add a BOM, and YAML or a paste adds indentation; the PEM reader takes neither.
     let lines: Vec<_> = text.lines().map(crate::json::trim).collect();
     let mut roots = RootCertStore::empty();

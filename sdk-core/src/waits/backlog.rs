@@ -38,10 +38,13 @@ impl Backlog {
     }
 
     pub(super) fn push(&mut self, request: Arc<Request>, is_complete: bool) {
-        self.bytes += weight(&request);
-        let place = self.next_place;
-        self.by_place.insert(place, Candidate { place, request, is_complete });
+        self.put(Candidate { place: self.next_place, request, is_complete });
         self.next_place += 1;
+    }
+
+    pub(super) fn put(&mut self, candidate: Candidate) {
+        self.bytes += weight(&candidate.request);
+        self.by_place.insert(candidate.place, candidate);
     }
 
     pub(super) fn first_from(&self, place: u64) -> Option<Candidate> {

@@ -110,7 +110,7 @@ impl Report {
         }
         let hint = match self.arrived {
             _ if fault.is_some() || is_unread => {
-                "Check that the server is answering, then wait again"
+                "Check that the server is answering and that the timeout leaves it time, then wait again"
             }
             _ if too_old_by.is_some() => "Give an earlier `since`; the default is five minutes ago",
             0 => {

@@ -6,14 +6,14 @@ use futures_util::{StreamExt, TryStreamExt, stream};
 use tokio::time::{Instant, sleep_until};
 
 use super::{WaitOptions, backlog::Candidate, report::Report, watch::Shared};
-use crate::{Error, Request, Result, process::lock};
+use crate::{Error, Request, Result, Undo, process::lock};
 
 const CONCURRENT_FETCHES: usize = 16;
 const FIRST_RECHECK: Duration = Duration::from_millis(2);
 const LONGEST_RECHECK: Duration = Duration::from_secs(1);
 
 pub(super) struct Search<'a> {
-    watch: &'a Shared,
+    watch: &'a Arc<Shared>,
     count: usize,
     options: WaitOptions,
     next_place: u64,
@@ -24,7 +24,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    pub(super) fn new(watch: &'a Shared, count: usize, options: WaitOptions) -> Self {
+    pub(super) fn new(watch: &'a Arc<Shared>, count: usize, options: WaitOptions) -> Self {
         Self {
             watch,
             count,
@@ -37,10 +37,14 @@ impl<'a> Search<'a> {
     }
 
     pub(super) async fn run(&mut self, deadline: Instant) -> Result<Vec<Request>> {
+        let mut returns = self.watch.returns.subscribe();
         loop {
             let recheck_at = self.undecided.keys().next().map(|(due, _)| *due);
             tokio::select! {
                 biased;
+                _ = returns.changed() => {
+                    *self = Self::new(self.watch, self.count, std::mem::take(&mut self.options));
+                }
                 candidate = self.watch.candidate_from(self.next_place, deadline) => {
                     self.examine(candidate?).await?;
                 }
@@ -161,10 +165,14 @@ impl<'a> Search<'a> {
             return Ok(None);
         }
         self.matches.clear();
-        let taken = found.into_iter().map(|found| {
-            backlog.remove(found.place);
-            Arc::unwrap_or_clone(found.request)
-        });
-        Ok(Some(taken.collect()))
+        found.iter().for_each(|found| backlog.remove(found.place));
+        drop(backlog);
+        if self.watch.is_reused {
+            Undo::offer(|| {
+                let (watch, taken) = (Arc::downgrade(self.watch), found.clone());
+                move || watch.upgrade().map_or((), |watch| watch.give_back(taken))
+            });
+        }
+        Ok(Some(found.into_iter().map(|found| Arc::unwrap_or_clone(found.request)).collect()))
     }
 }

@@ -5,7 +5,7 @@ use std::{
 };
 
 use tokio::{
-    sync::Notify,
+    sync::{Notify, watch},
     time::{Instant, sleep, timeout_at},
 };
 
@@ -43,6 +43,8 @@ pub(super) struct Shared {
     pub(super) records: Option<Records>,
     /// False when there will be no later wait to keep anything for.
     pub(super) is_reused: bool,
+    /// Changes when captures are given back, at places that a running wait may have passed.
+    pub(super) returns: watch::Sender<()>,
     source: tokio::sync::Mutex<Source>,
     arrival: Notify,
 }
@@ -66,6 +68,7 @@ impl Watch {
             backlog: Mutex::default(),
             records,
             is_reused,
+            returns: watch::Sender::default(),
             source: tokio::sync::Mutex::new(source),
             arrival: Notify::new(),
         }))
@@ -139,6 +142,12 @@ impl Shared {
         lock(&self.backlog).push(request, is_complete);
         self.arrival.notify_waiters();
         Ok(())
+    }
+
+    pub(super) fn give_back(&self, taken: Vec<Candidate>) {
+        let mut backlog = lock(&self.backlog);
+        taken.into_iter().for_each(|candidate| backlog.put(candidate));
+        self.returns.send_replace(());
     }
 
     /// Why the server could not be read just now, if it could not.

@@ -141,3 +141,25 @@ fn a_damaged_file_never_panics_a_reader() {
         assert!(store.load(ISSUER, Claimed).is_none_or(|slot| slot.expires_at().is_some()));
     }
 }
+
+#[test]
+fn a_file_that_is_not_json_is_set_aside_before_it_is_replaced() {
+    let (store, folder) = store();
+    let copies = || -> Vec<_> {
+        let paths = fs::read_dir(&folder).unwrap().map(|it| it.unwrap().path());
+        paths.filter(|path| path.extension().unwrap() == "damaged").collect()
+    };
+    fs::write(store.path().unwrap(), " \n").unwrap();
+    store.save(ISSUER, Claimed, slot("kept"), None);
+    assert!(copies().is_empty());
+
+    let clean = fs::read_to_string(store.path().unwrap()).unwrap();
+    let edited = format!("// mine\n{clean}");
+    fs::write(store.path().unwrap(), &edited).unwrap();
+    assert!(store.save(ISSUER, Claimed, slot("new"), None));
+    assert_eq!(store.load(ISSUER, Claimed).unwrap().registration_id, "new");
+    let [copy] = copies().try_into().unwrap();
+    assert_eq!(fs::read_to_string(&copy).unwrap(), edited);
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&copy.metadata().unwrap()) & 0o777, 0o600);
+}

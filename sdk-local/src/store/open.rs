@@ -8,7 +8,7 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode};
-use webhooks_cc::{Error, Result};
+use webhooks_cc::{Error, Result, credentials::expand_home};
 
 use super::Db;
 
@@ -67,9 +67,10 @@ impl Db {
 
 /// Makes the file, for its owner alone: it holds keys and captured webhooks.
 fn create(data: &Path) -> io::Result<PathBuf> {
+    let data = expand_home(data);
     let is_folder = data.is_dir() || data.to_string_lossy().ends_with(path::is_separator);
     // Absolute, so that SQLite takes no name for a URI or for `:memory:`.
-    let file = path::absolute(if is_folder { data.join("webhooks.db") } else { data.into() })?;
+    let file = path::absolute(if is_folder { data.join("webhooks.db") } else { data })?;
     // Closing a descriptor of an existing file would release the lock of a server in this process.
     if !file.exists() {
         fs::create_dir_all(file.parent().unwrap_or(&file))?;

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
 
 __all__ = ["Response"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class RequestMixin:
     __slots__ = ()
@@ -26,7 +29,7 @@ class RequestMixin:
         import json
 
         try:
-            return json.loads(self.body or "")
+            return json.loads((self.body or "").removeprefix("\ufeff"))
         except (ValueError, RecursionError):
             return None
 

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
 
 __all__ = ["TemplateProviderInfo", "build_request", "build_template_request"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def build_request(
     url: str,

@@ -37,6 +37,9 @@ __all__ = [
     "verify_signature",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 def verify_signature(
     provider: str,

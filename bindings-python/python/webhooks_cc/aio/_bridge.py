@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 _Item = TypeVar("_Item")
 _tokens = count(1)
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class _Waker:
     """Wakes the tasks of one event loop when their calls have news."""

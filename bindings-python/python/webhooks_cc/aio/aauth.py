@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 
 __all__ = ["AsyncAgentVerifier", "AsyncSigningAgent"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class AsyncSigningAgent(Object):
     """Signs HTTP requests as one AAuth agent. It enrolls and renews its token by itself."""

@@ -42,6 +42,9 @@ __all__ = [
     "wait_for_claim",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 async def discover(
     *,

@@ -89,6 +89,9 @@ __all__ = [
     "AsyncWebhooksCC",
 ]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class AsyncWebhooksCC(AsyncWebhooksCCMixin, Object):
     """A client of one account. It is safe to share between threads."""

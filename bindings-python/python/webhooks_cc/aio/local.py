@@ -40,6 +40,9 @@ if TYPE_CHECKING:
 
 __all__ = ["AsyncLocalServer", "AsyncTestIdentityProvider"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 class AsyncLocalServer(Object):
     """A webhooks.cc-compatible server in this process, for tests that need no network.

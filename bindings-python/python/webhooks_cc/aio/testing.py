@@ -31,6 +31,9 @@ if TYPE_CHECKING:
 
 __all__ = ["capture_during", "capture_email_during", "temporary_endpoint"]
 
+# pytest would print the arguments of these frames, secrets among them.
+__tracebackhide__ = True
+
 
 async def capture_during(
     client: AsyncWebhooksCC,

@@ -6,7 +6,9 @@ use parking_lot::Mutex;
 use tokio::sync::watch;
 use webhooks_cc::{
     ClientOptions, Error, ErrorKind, PendingConnection, Result, SandboxClient, Timestamp,
-    WebhooksCC, agent::ClaimAttempt, credentials::SlotName,
+    WebhooksCC,
+    agent::ClaimAttempt,
+    credentials::{AgentSlot, SlotName},
 };
 
 const CLIENT_NAME: &str = "webhooks-cc-mcp";
@@ -193,7 +195,7 @@ impl Session {
 }
 
 fn saved_connection(options: &ClientOptions) -> Result<Option<Connection>> {
-    let slot = options.credential_store().load(&options.resolved_base_url()?, SlotName::Claimed);
+    let slot = saved_slot(options, SlotName::Claimed)?;
     let client = WebhooksCC::from_saved_connection(options.clone())?;
     Ok(client
         .zip(slot)
@@ -201,8 +203,11 @@ fn saved_connection(options: &ClientOptions) -> Result<Option<Connection>> {
 }
 
 fn has_saved_sandbox(options: &ClientOptions) -> bool {
-    let load = |issuer: String| options.credential_store().load(&issuer, SlotName::Sandbox);
-    options.api_key.is_none() && options.resolved_base_url().ok().and_then(load).is_some()
+    options.api_key.is_none() && matches!(saved_slot(options, SlotName::Sandbox), Ok(Some(_)))
+}
+
+fn saved_slot(options: &ClientOptions, name: SlotName) -> Result<Option<AgentSlot>> {
+    Ok(options.credential_store().load(&options.resolved_base_url()?, name))
 }
 
 fn has_expired(sandbox: &SandboxClient) -> bool {

@@ -9,7 +9,7 @@ use crate::{
     agent::ClaimAttempt,
     credentials::{AgentCredentialStore, SavedSlot, SlotName},
     transport::Transport,
-    variables::raw_variable,
+    variables::{API_URL_ENV, raw_variable},
 };
 
 /// The hosted app.
@@ -43,7 +43,7 @@ impl ClientOptions {
     /// The app's URL that a client with these options uses.
     pub fn resolved_base_url(&self) -> Result<String> {
         let url = given(&self.base_url).or_else(|| variable(BASE_URL_ENV));
-        let url = url.or_else(|| variable("WHK_API_URL"));
+        let url = url.or_else(|| variable(API_URL_ENV));
         clean_url("base URL", url.as_deref().unwrap_or(DEFAULT_BASE_URL))
     }
 

@@ -2,6 +2,10 @@
 
 use std::{env, ffi::OsString};
 
+/// The variable that names the AAuth key file.
+pub const KEY_FILE_ENV: &str = "WHK_AAUTH_KEY_FILE";
+pub(crate) const API_URL_ENV: &str = "WHK_API_URL";
+
 tokio::task_local! {
     static GIVEN: Variables;
 }
@@ -17,10 +21,10 @@ impl Variables {
     pub const NAMES: [&str; 8] = [
         crate::API_KEY_ENV,
         crate::BASE_URL_ENV,
-        "WHK_API_URL",
+        API_URL_ENV,
         crate::WEBHOOK_URL_ENV,
         crate::credentials::AGENT_FILE_ENV,
-        "WHK_AAUTH_KEY_FILE",
+        KEY_FILE_ENV,
         "XDG_CONFIG_HOME",
         "APPDATA",
     ];

@@ -73,6 +73,12 @@ const unchanged = (value: unknown) => value;
 /** For the result of an observer, which may be anything. */
 export const ignore = (): null => null;
 
+/** A function is truthy, so a matcher that was left uncalled would pass everything. */
+export function passes(verdict: unknown): boolean {
+  if (typeof verdict !== "function") return Boolean(verdict);
+  throw new TypeError("A match function returned a function; call it, as in matchVerified()");
+}
+
 /** `read` converts the function's argument, and `write` its result. */
 export function writeFunction(changes: { read?: Convert; write?: Convert }): Convert {
   const { read = unchanged, write = unchanged } = changes;

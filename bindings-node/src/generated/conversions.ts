@@ -4,6 +4,7 @@ import {
   each,
   hiding,
   ignore,
+  passes,
   readDate,
   withFields,
   writeFunction,
@@ -143,7 +144,7 @@ export function writeWaitOptions(value: never): unknown {
   return withFields(splitMatch(value), {
     since: writeMoment,
     match: writeMatcher,
-    predicate: writeFunction({ write: Boolean }),
+    predicate: writeFunction({ write: passes }),
   });
 }
 
@@ -199,7 +200,7 @@ export function writeListEmailsOptions(value: never): unknown {
     to: writeTextCriterion,
     since: writeMoment,
     match: writeMatcher,
-    predicate: writeFunction({ write: Boolean }),
+    predicate: writeFunction({ write: passes }),
   });
 }
 
@@ -210,7 +211,7 @@ export function writeWaitForEmailOptions(value: never): unknown {
     to: writeTextCriterion,
     since: writeMoment,
     match: writeMatcher,
-    predicate: writeFunction({ write: Boolean }),
+    predicate: writeFunction({ write: passes }),
   });
 }
 
@@ -231,7 +232,7 @@ export function writeCaptureOptions(value: never): unknown {
     match: writeMatcher,
     mockResponse: writeMockResponse,
     responseRules: each(writeResponseRule),
-    predicate: writeFunction({ write: Boolean }),
+    predicate: writeFunction({ write: passes }),
   });
 }
 
@@ -243,7 +244,7 @@ export function writeCaptureEmailOptions(value: never): unknown {
     match: writeMatcher,
     mockResponse: writeMockResponse,
     responseRules: each(writeResponseRule),
-    predicate: writeFunction({ write: Boolean }),
+    predicate: writeFunction({ write: passes }),
   });
 }
 

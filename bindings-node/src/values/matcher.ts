@@ -1,7 +1,7 @@
 // Matchers are functions to their users. Built-in ones also carry the data that the core runs.
 
 import { run } from "../bridge/call.js";
-import { awaited } from "../bridge/values.js";
+import { awaited, passes } from "../bridge/values.js";
 import type { Request } from "../generated/types.js";
 
 /** A test on a capture. */
@@ -42,17 +42,7 @@ export function writeMatcher(matcher: Matcher): unknown {
 export function splitMatch(options: { match?: Predicate }): object {
   if (options.match == null) return options;
   const { builtIn, predicate } = partsOf(options.match);
-  return {
-    ...options,
-    match: builtIn && readMatcher(builtIn),
-    predicate: predicate && (async (request: Request) => passes(await predicate(request))),
-  };
-}
-
-/** A function is truthy, so a matcher that was left uncalled would pass everything. */
-function passes(verdict: unknown): boolean {
-  if (typeof verdict !== "function") return Boolean(verdict);
-  throw new TypeError("A match function returned a function; call it, as in matchVerified()");
+  return { ...options, match: builtIn && readMatcher(builtIn), predicate };
 }
 
 /** Runs tests until one gives `decisive`. The result is a promise only if a test's is. */

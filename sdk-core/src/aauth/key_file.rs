@@ -10,11 +10,8 @@ use crate::{
     Error, Result,
     credentials::{agent_credentials_path, expand_home, file},
     json,
-    variables::raw_variable,
+    variables::{KEY_FILE_ENV, raw_variable},
 };
-
-/// The variable that names the key file.
-pub const KEY_FILE_ENV: &str = "WHK_AAUTH_KEY_FILE";
 
 pub(super) fn load_or_create(path: Option<PathBuf>) -> Result<PrivateKey> {
     let path = expand_home(path.map_or_else(shared_path, Ok)?);

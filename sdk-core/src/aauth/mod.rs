@@ -18,11 +18,11 @@ mod refusal;
 mod signing;
 mod verifier;
 
+pub use crate::variables::KEY_FILE_ENV;
 pub use agent::{SigningAgent, SigningAgentOptions};
 pub use agent_token::{METADATA_DOCUMENT, TOKEN_TYPE, VerifiedAgent};
 pub use enrollment::{ProvenKey, verify_key_holder};
 pub use identifiers::is_server_identifier;
-pub use key_file::KEY_FILE_ENV;
 pub use keys::{PrivateKey, PublicKey};
 pub use layer::{AAuthLayer, AAuthService};
 pub use message::{Message, content_digest};

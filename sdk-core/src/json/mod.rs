@@ -35,7 +35,7 @@ pub fn parse_document(text: &str) -> Option<Value> {
 /// [`String::from_utf8_lossy`], but several times faster on text that needs no replacing.
 #[doc(hidden)]
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+    encoding_rs::UTF_8.decode_without_bom_handling(bytes).0
 }
 
 pub(crate) fn without_bom(text: &str) -> &str {

@@ -51,8 +51,7 @@ fn judge_once(provider: &str, key: VerifyKey, webhook: &Webhook) -> Verdict {
     let provider = verifiable(provider)?;
     require_url(provider, webhook)?;
     let text = key_text(provider, key)?;
-    let verdict = provider.scheme.judge(&[provider.scheme.key(text)?], webhook);
-    blame_padding(blame_no_body(verdict, provider, webhook), || is_padded(provider, text))
+    judge_with(provider, &[provider.scheme.key(text)?], webhook, || is_padded(provider, text))
 }
 
 fn verifiable(id: &str) -> Result<&'static Provider> {
@@ -87,27 +86,28 @@ fn is_padded(provider: &Provider, key: &str) -> bool {
     provider.scheme.uses_key_verbatim() && json::trim(key).len() != key.len()
 }
 
-/// A framework that did not read the body gives none. Tokens and Twilio's GET requests need none.
-fn blame_no_body(verdict: Verdict, provider: &Provider, webhook: &Webhook) -> Verdict {
-    match verdict {
-        Err(Stop::Invalid(Failure::Mismatch))
-            if !matches!(provider.scheme, Scheme::Token { .. } | Scheme::Twilio)
-                && webhook.body.bytes().is_ok_and(<[u8]>::is_empty) =>
-        {
-            let cause = "no body was passed; if the request had one, pass its raw bytes";
-            Err(Failure::MismatchBecause(cause).into())
-        }
-        other => other,
-    }
-}
-
-fn blame_padding(verdict: Verdict, is_padded: impl Fn() -> bool) -> Verdict {
-    match verdict {
+/// Judges a request, and names the likely cause of a mismatch.
+fn judge_with(
+    provider: &Provider,
+    keys: &[Key],
+    webhook: &Webhook,
+    is_padded: impl Fn() -> bool,
+) -> Verdict {
+    // A framework that did not read the body gives none. Tokens and Twilio's GET requests need none.
+    let lacks_body = || {
+        !matches!(provider.scheme, Scheme::Token { .. } | Scheme::Twilio)
+            && webhook.body.bytes().is_ok_and(<[u8]>::is_empty)
+    };
+    let cause = match provider.scheme.judge(keys, webhook) {
         Err(Stop::Invalid(Failure::Mismatch | Failure::MismatchBecause(_))) if is_padded() => {
-            Err(Failure::MismatchBecause("the secret begins or ends with white space").into())
+            "the secret begins or ends with white space"
         }
-        other => other,
-    }
+        Err(Stop::Invalid(Failure::Mismatch)) if lacks_body() => {
+            "no body was passed; if the request had one, pass its raw bytes"
+        }
+        other => return other,
+    };
+    Err(Failure::MismatchBecause(cause).into())
 }
 
 /// Verifies many requests with keys that are decoded once. Any one key is enough, so an old and a
@@ -179,8 +179,7 @@ impl Verifier {
         match &*self.0 {
             Rules::Provider { provider, keys, padded } => {
                 require_url(provider, webhook)?;
-                let verdict = provider.scheme.judge(keys, webhook);
-                blame_padding(blame_no_body(verdict, provider, webhook), || *padded)
+                judge_with(provider, keys, webhook, || *padded)
             }
             Rules::GenericHmac { header, mac } => judge_generic(header, mac, webhook),
         }

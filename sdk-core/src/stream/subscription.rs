@@ -1,4 +1,4 @@
-use std::{collections::VecDeque, fmt, sync::Arc, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use futures_util::{Stream, stream};
 use serde::{Deserialize, Serialize};
@@ -80,7 +80,7 @@ struct Shared {
     /// Gone once the subscription has ended, which closes its connection.
     reader: Mutex<Option<Reader>>,
     /// Captures that were read for a caller who had been cancelled. They come next.
-    given_back: Arc<std::sync::Mutex<VecDeque<StreamEvent>>>,
+    given_back: Arc<std::sync::Mutex<Vec<StreamEvent>>>,
     is_closed: watch::Sender<bool>,
     deadline: Option<Instant>,
     on_reconnect: Option<Callback<u32>>,
@@ -132,7 +132,7 @@ impl Subscription {
         let mut slot = slot.lock().await;
         let Some(reader) = slot.as_mut() else { return Ok(None) };
         let next = async {
-            let earlier = lock(given_back).pop_front();
+            let earlier = lock(given_back).pop();
             if earlier.is_some() { Ok(earlier) } else { reader.next_event().await }
         };
         let outcome = tokio::select! {
@@ -145,7 +145,7 @@ impl Subscription {
             Undo::offer(|| {
                 let (given_back, event) =
                     (given_back.clone(), StreamEvent::Request(request.clone()));
-                move || lock(&given_back).push_front(event)
+                move || lock(&given_back).push(event)
             });
         }
         if matches!(outcome, Ok(None | Some(StreamEvent::EndpointDeleted)) | Err(_)) {

@@ -46,8 +46,6 @@ impl Error {
 #[derive(Default)]
 pub(super) struct Report {
     pub(super) arrived: u64,
-    /// How long before the wait's `since` the endpoint's newest capture arrived.
-    pub(super) too_old_by: Option<Duration>,
     /// The closest first; of equally close ones, the newest.
     nearest: Vec<(f32, NearMiss)>,
 }
@@ -72,6 +70,7 @@ impl Report {
         self.nearest.retain(|(_, miss)| miss.id != id);
     }
 
+    /// `too_old_by` is how long before the wait's `since` the endpoint's newest capture arrived.
     pub(super) fn into_timeout(
         self,
         slug: &str,
@@ -79,6 +78,7 @@ impl Report {
         wanted: usize,
         partial: Vec<&Request>,
         fault: Option<Error>,
+        too_old_by: Option<Duration>,
     ) -> Error {
         let misses: Vec<_> = self.nearest.into_iter().map(|(_, miss)| miss).collect();
         let arrived = match self.arrived {
@@ -93,7 +93,7 @@ impl Report {
         if self.arrived > 0 {
             let _ = write!(message, " and {} of the {wanted} wanted matched", partial.len());
         }
-        let too_old_by = self.too_old_by.filter(|_| self.arrived == 0);
+        let too_old_by = too_old_by.filter(|_| self.arrived == 0);
         if let Some(gap) = too_old_by {
             let _ =
                 write!(message, " in time; it has older ones, the newest {gap:?} before `since`");

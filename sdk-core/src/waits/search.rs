@@ -61,10 +61,10 @@ impl<'a> Search<'a> {
         }
     }
 
-    pub(super) fn into_timeout(mut self, timeout: Duration, too_old_by: Option<Duration>) -> Error {
-        self.report.too_old_by = too_old_by;
+    pub(super) fn into_timeout(self, timeout: Duration, too_old_by: Option<Duration>) -> Error {
         let partial = self.matches.values().map(|found| &*found.request).collect();
-        self.report.into_timeout(&self.watch.slug, timeout, self.count, partial, self.watch.fault())
+        let (slug, fault) = (&self.watch.slug, self.watch.fault());
+        self.report.into_timeout(slug, timeout, self.count, partial, fault, too_old_by)
     }
 
     async fn examine(&mut self, mut candidate: Candidate) -> Result<()> {

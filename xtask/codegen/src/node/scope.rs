@@ -177,7 +177,7 @@ impl<'a> Scope<'a> {
                 let read = self.converter(argument, side.opposite())?;
                 let write = match **result {
                     Type::Unit => Some(self.value(values, "ignore")),
-                    Type::Bool => Some("Boolean".to_owned()),
+                    Type::Bool => Some(self.value(values, "passes")),
                     _ => self.converter(result, side)?,
                 };
                 let changes = [("read", read), ("write", write)].into_iter();
